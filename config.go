@@ -1,0 +1,67 @@
+package powhash
+
+import "time"
+
+// Config says where and how a [Hasher] runs. The zero Config is the fastest CPU
+// backend on every core.
+//
+// A backend or device that is asked for by name runs or gives an error. Only the
+// automatic choice falls back, and [Info] says to what.
+type Config struct {
+	// Backend is one of [Algorithm.Backends], in any letter case. It is an
+	// error together with Device.
+	Backend string
+
+	// Device, from opencl.Devices or cuda.Devices, runs Search and HashBatch.
+	Device Device
+
+	// Threads is how many CPU threads may hash at once, up to 4096. Zero is
+	// GOMAXPROCS, or as many as fit MaxMemory.
+	Threads int
+
+	// MaxMemory limits the bytes of host memory used for hashing. Zero is
+	// 2 GiB, plus the dataset if FullDataset is set. SIMD lanes shrink to
+	// fit, and then Threads if it is zero.
+	MaxMemory int64
+
+	// FullDataset makes ProgPoW on a CPU hold the whole dataset, not just the
+	// light cache. That takes gigabytes, and is much faster.
+	FullDataset bool
+
+	// CacheDir is a folder in which to keep light caches and compiled GPU
+	// kernels from one run to the next. They are written by the time Close
+	// returns. If it is empty, the library does not touch the disk.
+	CacheDir string
+
+	// LaunchTime is how long one launch on a Device should take. Zero is
+	// 10 ms. Two are in flight, so a search stops within twice this time.
+	LaunchTime time.Duration
+
+	// LookupGap makes scrypt on a Device store only every LookupGap-th entry
+	// of its table and recompute the others. Zero chooses from the device's
+	// free memory.
+	LookupGap int
+
+	// Progress, if not nil, is called now and then during a build that takes
+	// seconds. It may be called from any goroutine, must return quickly, and
+	// must not call the Hasher.
+	Progress func(Progress)
+}
+
+// Progress says how far a build has come.
+type Progress struct {
+	Task        string // "cache" or "dataset"
+	Epoch       uint64
+	Done, Total uint64 // in units that depend on the task
+}
+
+// A Device is a GPU, or whatever else a driver lists. It is plain data, which
+// may be stored and compared.
+type Device struct {
+	Backend string // "opencl" or "cuda"
+	ID      string // unique within the Backend
+	Name    string
+	PCI     string // such as "0000:65:00.0", or empty; tells when both drivers list one card
+	GPU     bool   // false for a CPU or an emulator
+	Memory  int64  // in bytes
+}

@@ -1,0 +1,16 @@
+// Package powhash is the vocabulary of proof-of-work hashing: what to hash
+// ([Work]), how small the result must be ([Target]), and the [Hasher] that does
+// it, on a CPU or a GPU.
+//
+// The hash functions are in one package for each family, such as
+// [github.com/powhash/powhash/sha256d]. Use a family's presets directly, or
+// import it for its side effect and call [Lookup]. GPUs come from the packages
+// [github.com/powhash/powhash/opencl] and
+// [github.com/powhash/powhash/cuda]. Nothing needs cgo.
+//
+// A miner calls [Hasher.Search]. A pool calls [Hasher.Hash] or
+// [Hasher.HashBatch].
+//
+// Every backend gives the same bits, and passes a known answer before its first
+// use. No input panics, and the library never prints or exits.
+package powhash

@@ -1,0 +1,87 @@
+package powhash
+
+import "context"
+
+// An Algorithm is a hash function with its parameters fixed, such as
+// sha256d.Bitcoin. It is immutable.
+type Algorithm interface {
+	// Name returns the algorithm's name, in lower case.
+	Name() string
+
+	// NonceBits returns the size of the nonce: 32 or 64.
+	NonceBits() int
+
+	// UsesHeight reports whether Work.Height and Share.Mix matter.
+	UsesHeight() bool
+
+	// Diff1 returns the target that pools usually mean by difficulty 1.
+	// Callers may use their own.
+	Diff1() Target
+
+	// Backends lists the CPU backends that this machine can run, fastest
+	// first. The last is "reference".
+	Backends() []string
+
+	// Screen refuses a share if that takes no real work, and otherwise
+	// returns Unverified. It never accepts one.
+	Screen(Share) Verdict
+
+	// New returns a Hasher that has passed a known answer. The context bounds
+	// this call, not the Hasher's life. The caller must close the Hasher.
+	New(ctx context.Context, c Config) (Hasher, error)
+}
+
+// A Hasher computes one [Algorithm] on one backend. It is safe for concurrent
+// use, and concurrent calls share its threads and memory.
+//
+// Calls notice cancellation within about 10 ms on a CPU and 50 ms on a GPU,
+// even inside a long hash, but not inside a callback or a GPU's compiler.
+//
+// The interface will gain no methods, so it is safe to implement and to wrap.
+type Hasher interface {
+	// Hash hashes one input. It always runs on the CPU, and never waits for a
+	// Search to end.
+	Hash(ctx context.Context, w Work) (Result, error)
+
+	// HashBatch sets out[i] to the hash of work[i], using every thread and
+	// SIMD lane, or the device. Heights may differ. out must be at least as
+	// long as work, and after an error it holds nothing of use.
+	//
+	// Unlike its Search, a device's HashBatch is not checked on the CPU.
+	HashBatch(ctx context.Context, work []Work, out []Result) error
+
+	// Search calls found with every solution of the job, once each, in nonce
+	// order, on the caller's goroutine. found may call anything but Close. A
+	// device's solutions are recomputed on the CPU first.
+	//
+	// done is the number of nonces from job.Start on that were searched and
+	// delivered, so a search resumes at job.Start+done with no gap or repeat.
+	//
+	// If found returns false, done ends at that solution and err is nil.
+	// Otherwise err is ErrExhausted if the last nonce there is was searched,
+	// or Start is beyond it; the context's error after cancellation; and nil
+	// when Count nonces were searched. A zero Target is an error.
+	Search(ctx context.Context, job Job, found func(Solution) bool) (done uint64, err error)
+
+	// Prepare builds and keeps what the heights from lo to hi inclusive need,
+	// in place of the last range prepared. Without it a Hasher builds on
+	// first use. Algorithms that use no height ignore the range.
+	Prepare(ctx context.Context, lo, hi uint64) error
+
+	// Info returns a snapshot of the Hasher's state. It works after Close.
+	Info() Info
+
+	// Close ends running calls with ErrClosed, waits for them, and returns
+	// all memory, threads and device handles. Closing again does nothing.
+	Close() error
+}
+
+// Info describes a [Hasher].
+type Info struct {
+	Algorithm Algorithm
+	Backend   string // of Search and HashBatch: one of Algorithm.Backends, "opencl" or "cuda"
+	Device    Device // zero on a CPU backend
+	Threads   int    // CPU threads, after shrinking to fit MaxMemory
+	Hashes    uint64 // computed so far, not counting self-tests and re-checks
+	Faults    uint64 // device hits that the CPU's re-check refused
+}

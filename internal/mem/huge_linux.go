@@ -1,0 +1,6 @@
+package mem
+
+import "golang.org/x/sys/unix"
+
+// A kernel without huge pages refuses, and small pages serve as well but for speed.
+func adviseHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }

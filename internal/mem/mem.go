@@ -1,0 +1,63 @@
+// Package mem maps large buffers outside Go's heap, where they do not count
+// towards the garbage collector's goal and go back to the system at once.
+package mem
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/powhash/powhash"
+)
+
+const hugePage = 2 << 20
+
+// A Region is page-aligned, zeroed memory. On Unix, the pages on both sides of
+// it fault, and on Linux it asks for huge pages. The zero Region is empty.
+type Region struct {
+	Bytes   []byte
+	mapping []byte
+}
+
+// Map returns a Region of the given size, or an error that wraps ErrMemory.
+func Map(size int64) (Region, error) {
+	if size == 0 {
+		return Region{}, nil
+	}
+	if size < 0 || size > math.MaxInt-4*hugePage {
+		return Region{}, fmt.Errorf("%w: %s is more than this machine can address", powhash.ErrMemory, Size(size))
+	}
+	r, err := mapRegion(int(size))
+	if err != nil {
+		return Region{}, fmt.Errorf("%w: mapping %s: %w", powhash.ErrMemory, Size(size), err)
+	}
+	return r, nil
+}
+
+// Free returns the memory to the system, and leaves the Region empty.
+func (r *Region) Free() {
+	if r.mapping != nil {
+		unmap(r.mapping)
+	}
+	*r = Region{}
+}
+
+// View returns the whole values of type T that fit in b, which must be aligned
+// for them. T must hold no pointers.
+func View[T any](b []byte) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(*new(T)))
+}
+
+// A Size is a number of bytes that prints for people, as "1.5 GiB".
+type Size int64
+
+func (s Size) String() string {
+	if s < 1024 {
+		return fmt.Sprintf("%d bytes", int64(s))
+	}
+	n, units := float64(s)/1024, "KMGTPE"
+	for n >= 1024 {
+		n, units = n/1024, units[1:]
+	}
+	return fmt.Sprintf("%.5g %ciB", n, units[0])
+}
