@@ -1,0 +1,3 @@
+module github.com/powhash/powhash/internal/_asm
+
+go 1.26.0

@@ -1,0 +1,34 @@
+// Package cpu says which of the assembly kernels this machine can run.
+//
+// Each flag covers everything that kernels of that name may use, including the
+// operating system's support for the registers. All are false in a purego build.
+package cpu
+
+import (
+	"runtime"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+const (
+	amd64 = assembly && runtime.GOARCH == "amd64"
+	arm64 = assembly && runtime.GOARCH == "arm64"
+)
+
+var (
+	// AVX2 is AVX and AVX2.
+	AVX2 = amd64 && cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2)
+
+	// AVX512 is AVX2 and the F, BW, DQ and VL parts of AVX-512.
+	AVX512 = AVX2 && cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL)
+
+	// SHANI is the x86 SHA extensions and SSE up to 4.1. It does not imply AVX.
+	SHANI = amd64 && cpuid.CPU.Supports(cpuid.SHA, cpuid.SSSE3, cpuid.SSE4)
+
+	// SHA2 is the SHA-256 instructions of arm64.
+	SHA2 = arm64 && cpuid.CPU.Supports(cpuid.ASIMD, cpuid.SHA2)
+
+	// MixesSSEAndAVX reports that SSE instructions, which those of SHA-NI are,
+	// run at full speed among wide AVX ones. On Intel each switch is slow.
+	MixesSSEAndAVX = amd64 && cpuid.CPU.VendorID == cpuid.AMD
+)
