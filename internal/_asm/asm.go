@@ -72,6 +72,20 @@ func (f *File) Line(body func()) {
 	}
 }
 
+// Interleave spreads the lines that b emits evenly among those that a emits,
+// to keep different parts of a core busy. It prints n of a's to a line.
+func (f *File) Interleave(n int, a, b func()) {
+	as, bs := f.capture(a), f.capture(b)
+	for start := 0; start < len(as); start += n {
+		f.Line(func() {
+			for i := start; i < min(start+n, len(as)); i++ {
+				f.lines = append(f.lines, as[i])
+				f.lines = append(f.lines, bs[i*len(bs)/len(as):(i+1)*len(bs)/len(as)]...)
+			}
+		})
+	}
+}
+
 // capture returns the lines that body emits, and leaves them out of the file.
 func (f *File) capture(body func()) []string {
 	outer := f.lines

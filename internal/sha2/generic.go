@@ -27,8 +27,17 @@ func (s *State) compress(w *[64]uint32) {
 	for t := 16; t < 64; t++ {
 		w[t] = Sigma1(w[t-2]) + w[t-7] + Sigma0(w[t-15]) + w[t-16]
 	}
+	end := *s
+	end.Rounds(w, 0, 64)
+	for i := range s {
+		s[i] += end[i]
+	}
+}
+
+// Rounds runs rounds from to end-1 of the schedule w, which must be a multiple of four rounds.
+func (s *State) Rounds(w *[64]uint32, from, end int) {
 	a, b, c, d, e, f, g, h := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-	for t := 0; t <= 60; t += 4 {
+	for t := from; t < end; t += 4 {
 		h += w[t] + K[t] + Mix1(e, f, g)
 		d, h = d+h, h+Mix0(a, b, c)
 		g += w[t+1] + K[t+1] + Mix1(d, e, f)
@@ -39,5 +48,5 @@ func (s *State) compress(w *[64]uint32) {
 		a, e = a+e, e+Mix0(f, g, h)
 		a, b, c, d, e, f, g, h = e, f, g, h, a, b, c, d
 	}
-	*s = State{s[0] + a, s[1] + b, s[2] + c, s[3] + d, s[4] + e, s[5] + f, s[6] + g, s[7] + h}
+	*s = State{a, b, c, d, e, f, g, h}
 }

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	asm "github.com/powhash/powhash/internal/_asm"
+	"github.com/powhash/powhash/internal/_asm/rounds"
+)
+
+// A block is the shape of one of the two blocks in a job.
+type block struct {
+	name   string
+	index  int
+	first  int // the first word that varies with the nonce
+	varies [64]bool
+	zero   [64]bool
+}
+
+// Either block needs exactly this many rounds after that of its first varying
+// word: the header's 4 to 63, and the digest's 1 to 60. The e of round 60 only
+// moves down to become the last word of the state, which is all that is compared.
+const roundsLeft = 60
+
+var (
+	header = newBlock("header", 0, 3, 3)
+	digest = newBlock("digest", 1, 0, 7)
+)
+
+// newBlock describes a message that ends with the varying words first to last.
+func newBlock(name string, index, first, last int) *block {
+	b := &block{name: name, index: index, first: first}
+	for t := range 16 {
+		b.varies[t] = first <= t && t <= last
+		b.zero[t] = last+1 < t && t < 15
+	}
+	for t := 16; t < 64; t++ {
+		b.varies[t] = b.varies[t-2] || b.varies[t-7] || b.varies[t-15] || b.varies[t-16]
+	}
+	return b
+}
+
+// last returns the last round that is needed.
+func (b *block) last() int { return b.first + roundsLeft }
+
+// defineFields defines the macros that [block.field] uses.
+func defineFields(f *asm.File) {
+	f.Doc("Word i of a field in either block of the job.")
+	f.Alias("HEADER(field, i)", "(job_header+field+4*(i))(SI)")
+	f.Alias("DIGEST(field, i)", "(job_digest+field+4*(i))(SI)")
+}
+
+// field returns word i of a field of the block in the job.
+func (b *block) field(name string, i int) string {
+	return fmt.Sprintf("%s(block_%s, %d)", strings.ToUpper(b.name), name, i)
+}
+
+// expand computes word t, which varies.
+func (b *block) expand(f *asm.File, s *rounds.Schedule, t int) {
+	if b.varies[t-2] && b.varies[t-7] && b.varies[t-15] && b.varies[t-16] {
+		s.Expand(t)
+	} else {
+		b.expandByTerms(f, s, t)
+	}
+}
+
+// expandByTerms computes word t, with a step for each of its terms that varies.
+func (b *block) expandByTerms(f *asm.File, s *rounds.Schedule, t int) {
+	fixed := func(back int) bool { return !b.varies[t-back] && !b.zero[t-back] }
+	w := s.Word(t)
+	if !b.varies[t-2] {
+		f.Emit("VPBROADCASTD %s, %s", b.field("terms", t), w)
+	} else {
+		s.Sigma1(w)
+		if fixed(7) || fixed(15) || fixed(16) {
+			s.AddWord(b.field("terms", t), w)
+		}
+	}
+	for _, back := range []int{7, 16} {
+		if b.varies[t-back] {
+			f.Emit("VPADDD W(%d), %[2]s, %[2]s", t-back, w)
+		}
+	}
+	if b.varies[t-15] {
+		s.AddSigma0(t-15, w)
+	}
+	s.Store(t)
+}

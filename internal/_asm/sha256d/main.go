@@ -1,0 +1,37 @@
+// Command sha256d writes the search kernels of package sha256d. Each one is a
+// scanFunc, and reads what job.go there has computed.
+package main
+
+//go:generate go run .
+
+import (
+	asm "github.com/powhash/powhash/internal/_asm"
+	"github.com/powhash/powhash/internal/_asm/rounds"
+)
+
+func main() {
+	const dir = "../../../sha256d/"
+	asm.Generate(dir+"scan_avx2_amd64.s", func(f *asm.File) { scanVector(f, "AVX2", rounds.AVX2) })
+	asm.Generate(dir+"scan_avx512_amd64.s", func(f *asm.File) { scanVector(f, "AVX512", rounds.AVX512) })
+	asm.Generate(dir+"scan_avx2shani_amd64.s", func(f *asm.File) { scanHybrid(f, "AVX2SHANI", rounds.AVX2) })
+	asm.Generate(dir+"scan_avx512shani_amd64.s", func(f *asm.File) { scanHybrid(f, "AVX512SHANI", rounds.HalfAVX512) })
+	asm.Generate(dir+"scan_shani_amd64.s", scanSHANI)
+	asm.Generate(dir+"scan_sha2_arm64.s", scanARM)
+}
+
+// declare starts a scanFunc.
+func declare(f *asm.File, isa string, frame int) {
+	f.Func("scan"+isa+"(j *job, first uint32, hits []uint16)", frame, 40)
+}
+
+// enter starts a scanFunc on amd64. It leaves the job in SI, the first nonce in
+// DX, hits in DI, their count in CX, and an aligned frame in BX.
+func enter(f *asm.File, isa string, frame int) {
+	declare(f, isa, frame+64)
+	f.Emit(`
+		MOVQ j+0(FP), SI
+		MOVL first+8(FP), DX
+		MOVQ hits_base+16(FP), DI
+		MOVQ hits_len+24(FP), CX`)
+	f.AlignFrame("BX")
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	asm "github.com/powhash/powhash/internal/_asm"
+	"github.com/powhash/powhash/internal/_asm/rounds"
+)
+
+// scanSHANI emits a kernel of four interleaved nonces that needs no AVX.
+func scanSHANI(f *asm.File) {
+	defineFields(f)
+	s := rounds.NewSHANI(f).DefineStreams()
+	f.Doc("The two schedules, and after them states in the order of SHA256RNDS2.")
+	f.Alias("HEADER_QUADS", "R8")
+	f.Alias("DIGEST_QUADS", "R9")
+	f.Alias("EARLY(half)", "(2048+16*half)(R8)")
+	f.Alias("MID(half)", "(2080+16*half)(R8)")
+	f.Alias("IV(half)", "(2112+16*half)(R8)")
+
+	enter(f, "SHANI", 2*rounds.StreamsFrame+3*32)
+	f.Emit("MOVQ job_k(SI), AX\nMOVQ BX, HEADER_QUADS\nLEAQ %d(BX), DIGEST_QUADS", rounds.StreamsFrame)
+	for _, state := range []struct {
+		b           *block
+		field, name string
+	}{{header, "early", "EARLY"}, {header, "start", "MID"}, {digest, "start", "IV"}} {
+		f.Emit("MOVOU %s, X1\nMOVOU %s, X2", state.b.field(state.field, 0), state.b.field(state.field, 4))
+		s.Pack("X1, X2")
+		f.Emit("MOVO X1, %[1]s(0)\nMOVO X2, %[1]s(1)", state.name)
+	}
+	f.Section("The words that do not vary are never overwritten.")
+	for _, b := range []*block{header, digest} {
+		for q := range 4 {
+			f.Line(func() {
+				f.Emit("MOVOU %s, X0", b.field("words", 4*q))
+				for _, m := range s.Each {
+					f.Emit("MOVO X0, %s", m.Quad(q))
+				}
+			})
+		}
+		f.Emit("MOVQ DIGEST_QUADS, BX")
+	}
+
+	f.Emit("group:")
+	f.Section("The end of the header, from round 4.")
+	f.Emit("MOVQ HEADER_QUADS, BX")
+	for _, m := range s.Each {
+		f.Emit(`
+			MOVL DX, R10
+			INCL DX
+			BSWAPL R10
+			MOVOU %[1]s, X0
+			PINSRD $3, R10, X0
+			MOVO X0, %[2]s
+			MOVL R10, X0
+			PSHUFD $0x11, X0, %[3]s
+			PADDD EARLY(0), %[3]s
+			MOVO EARLY(1), %[4]s`, header.field("words", 0), m.Quad(0), m.ABEF, m.CDGH)
+	}
+	s.Rounds(1)
+	s.Rounds(2)
+	s.Expand()
+	s.Rounds(15)
+
+	f.Section("Its digest is the next message.")
+	f.Emit("MOVQ DIGEST_QUADS, BX")
+	for _, m := range s.Each {
+		f.Emit("PADDD MID(0), %s\nPADDD MID(1), %s", m.ABEF, m.CDGH)
+		s.Unpack(m.ABEF, m.CDGH)
+		f.Emit(`
+			MOVO %[1]s, %[3]s
+			MOVO %[2]s, %[4]s
+			MOVO IV(0), %[1]s
+			MOVO IV(1), %[2]s`, m.ABEF, m.CDGH, m.Quad(0), m.Quad(1))
+	}
+	for q := range 3 {
+		s.Rounds(q)
+	}
+	s.Expand()
+
+	f.Section("After rounds 60 and 61, f is what h will be. Compare the top 32 bits.")
+	f.Emit("XORL R11, R11")
+	for i := range s.Each {
+		m := s.Each[len(s.Each)-1-i]
+		f.Emit(`
+			MOVOU 240(AX), X0
+			PADDD %[1]s, X0
+			SHA256RNDS2 X0, %[2]s, %[3]s
+			MOVL %[3]s, R10
+			ADDL %[4]s, R10
+			BSWAPL R10
+			CMPL job_limit(SI), R10
+			ADCL R11, R11`, m.Latest, m.ABEF, m.CDGH, digest.field("start", 7))
+	}
+	f.Emit("XORL $15, R11\nMOVW R11, (DI)\nADDQ $2, DI\nDECQ CX\nJNZ group\nRET")
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+
+	asm "github.com/powhash/powhash/internal/_asm"
+	"github.com/powhash/powhash/internal/_asm/rounds"
+)
+
+// lanes emits what every kernel with one nonce in each vector lane needs.
+type lanes struct {
+	*rounds.Schedule
+	f *asm.File
+}
+
+func newLanes(f *asm.File, s *rounds.Schedule) lanes {
+	var index, swap []uint32
+	for i := range uint32(s.Lanes) {
+		index = append(index, i)
+		swap = append(swap, 0x00010203+i%4*0x04040404)
+	}
+	f.Doc("The number of each lane.")
+	f.Table("laneIndex", index...)
+	f.Doc("For VPSHUFB: reverse the bytes of each word.")
+	f.Table("byteSwap", swap...)
+	defineFields(f)
+	return lanes{s, f}
+}
+
+// nextNonces sets the header's nonce word from DX on, and advances DX.
+func (l lanes) nextNonces() {
+	w := l.Word(header.first)
+	if l.EVEX {
+		l.f.Emit("VPBROADCASTD DX, %s", w)
+	} else {
+		l.f.Emit("VMOVD DX, X%[1]s\nVPBROADCASTD X%[1]s, Y%[1]s", w[1:])
+	}
+	l.f.Emit(`
+		VPADDD laneIndex<>(SB), %[1]s, %[1]s
+		VPSHUFB byteSwap<>(SB), %[1]s, %[1]s
+		ADDL $%d, DX`, w, l.Lanes)
+	l.Store(header.first)
+}
+
+// compare writes an element of hits at DI, given the e of the digest's last round.
+func (l lanes) compare(e string) {
+	l.AddWord(digest.field("start", 7), e)
+	l.f.Emit("VPSHUFB byteSwap<>(SB), %[1]s, %[1]s\nVPBROADCASTD job_limit(SI), T0", e)
+	if l.EVEX {
+		l.f.Emit("VPCMPUD $2, T0, %s, K1\nKMOVW K1, (DI)", e)
+	} else {
+		l.f.Emit("VPMINUD %[1]s, T0, T0\nVPCMPEQD %[1]s, T0, T0\nVMOVMSKPS T0, AX\nMOVW AX, (DI)", e)
+	}
+}
+
+// scanVector emits a kernel that does everything in vector lanes.
+func scanVector(f *asm.File, isa string, w rounds.Width) {
+	v := rounds.NewVector(f, w)
+	l := newLanes(f, v.Schedule)
+	enter(f, isa, 64*w.Bytes())
+
+	f.Emit("group:")
+	l.nextNonces()
+	f.Section("The end of the header.")
+	vectorRounds(f, v, header)
+
+	f.Section("Its digest is the next message.")
+	for t, reg := range v.State(64) {
+		f.Line(func() {
+			v.AddWord(header.field("start", t), reg)
+			v.Move(reg, fmt.Sprintf("W(%d)", t))
+		})
+	}
+	vectorRounds(f, v, digest)
+
+	f.Section("Compare the top 32 bits.")
+	l.compare(v.State(digest.last() + 1)[4])
+	f.Emit("ADDQ $2, DI\nDECQ CX\nJNZ group\nVZEROUPPER\nRET")
+}
+
+// vectorRounds runs the rounds of a block whose varying words are in memory.
+func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
+	for i, reg := range v.State(b.first + 1) {
+		f.Emit("VPBROADCASTD %s, %s", b.field("early", i), reg)
+		if i%4 == 0 {
+			f.Emit("VPADDD W(%d), %[2]s, %[2]s", b.first, reg)
+		}
+	}
+	v.Begin(b.first + 1)
+
+	for t := b.first + 1; t <= b.last(); t++ {
+		f.Line(func() {
+			k, h := b.field("wk", t), v.State(t)[7]
+			switch {
+			case !b.varies[t]:
+				v.AddWord(k, h)
+			case t < 16:
+				v.AddWK(k, fmt.Sprintf("W(%d)", t), h)
+			default:
+				b.expand(f, v.Schedule, t)
+				v.AddWK(k, v.Word(t), h)
+			}
+			// A new a takes four rounds to have any effect on e.
+			if b == digest && t+4 > b.last() {
+				v.HalfRound(t)
+			} else {
+				v.Round(t)
+			}
+		})
+	}
+}

@@ -1,0 +1,42 @@
+package sha256d
+
+import (
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
+)
+
+// backends returns those that this machine can run, fastest first.
+func backends() []engine.Backend {
+	var list []engine.Backend
+	for _, m := range methods() {
+		if m.available {
+			list = append(list, engine.Backend{
+				Name: m.name,
+				New:  func(int, []byte) engine.Kernel { return newKernel(m) },
+				Sum:  m.sum,
+			})
+		}
+	}
+	return append(list, engine.Backend{
+		Name: "reference",
+		New:  func(int, []byte) engine.Kernel { return refKernel{} },
+		Sum:  refResult,
+	})
+}
+
+// refKernel is no Scanner, so that its search takes no shortcut.
+type refKernel struct{}
+
+func (refKernel) Hash(stop engine.Stop, b engine.Batch) error {
+	for i, w := range b.Work {
+		if err := stop.Err(); err != nil {
+			return err
+		}
+		b.Out[i] = refResult(w.Header)
+	}
+	return nil
+}
+
+func refResult(header []byte) powhash.Result {
+	return powhash.Result{Digest: powhash.DigestFromLE(refSum(header))}
+}

@@ -1,0 +1,36 @@
+//go:build !purego
+
+package sha256d
+
+import (
+	"github.com/powhash/powhash/internal/cpu"
+	"github.com/powhash/powhash/internal/sha2"
+)
+
+// methods returns every fast backend of this architecture, fastest first.
+func methods() []method {
+	mixes := cpu.SHANI && cpu.MixesSSEAndAVX
+	return []method{
+		{name: "avx512+sha-ni", available: cpu.AVX512 && mixes, scan: scanAVX512SHANI, group: 8, batch: sha2.AVX512, single: sha2.SHANI},
+		{name: "avx2+sha-ni", available: cpu.AVX2 && mixes, scan: scanAVX2SHANI, group: 8, batch: sha2.SHANI, single: sha2.SHANI},
+		{name: "avx512", available: cpu.AVX512, scan: scanAVX512, group: 16, batch: sha2.AVX512},
+		{name: "sha-ni", available: cpu.SHANI, scan: scanSHANI, group: 4, batch: sha2.SHANI, single: sha2.SHANI},
+		{name: "avx2", available: cpu.AVX2, scan: scanAVX2, group: 8, batch: sha2.AVX2},
+		generic,
+	}
+}
+
+//go:noescape
+func scanAVX512SHANI(j *job, first uint32, hits []uint16)
+
+//go:noescape
+func scanAVX2SHANI(j *job, first uint32, hits []uint16)
+
+//go:noescape
+func scanAVX512(j *job, first uint32, hits []uint16)
+
+//go:noescape
+func scanSHANI(j *job, first uint32, hits []uint16)
+
+//go:noescape
+func scanAVX2(j *job, first uint32, hits []uint16)

@@ -1,0 +1,19 @@
+//go:build !purego
+
+package sha256d
+
+import (
+	"github.com/powhash/powhash/internal/cpu"
+	"github.com/powhash/powhash/internal/sha2"
+)
+
+// methods returns every fast backend of this architecture, fastest first.
+func methods() []method {
+	return []method{
+		{name: "sha2", available: cpu.SHA2, scan: scanSHA2, group: 4, batch: sha2.SHA2, single: sha2.SHA2},
+		generic,
+	}
+}
+
+//go:noescape
+func scanSHA2(j *job, first uint32, hits []uint16)
