@@ -57,7 +57,7 @@ type Stop interface {
 type Batch struct {
 	Work  []powhash.Work
 	Out   []powhash.Result // as long as Work; every field must be set
-	Epoch Epoch            // nil if the algorithm has none
+	Epoch Epoch            // if the algorithm has epochs
 }
 
 // A Range is at least one nonce and at most 2^31, all inside the nonce space.
@@ -66,7 +66,7 @@ type Range struct {
 	powhash.Work
 	Target       powhash.Target
 	Start, Count uint64
-	Epoch        Epoch // nil if the algorithm has none
+	Epoch        Epoch // if the algorithm has epochs
 }
 
 // Epochs holds, for one Hasher, the data that hashing at a height needs.
@@ -107,8 +107,14 @@ type Device interface {
 	// Distrust makes the device check itself before it does more work.
 	Distrust()
 
-	// Prepare gets ready for the heights from lo to hi. first is lo's epoch.
-	Prepare(ctx context.Context, lo, hi uint64, first Epoch) error
+	// Admit refuses, with no real work, heights that the device cannot serve.
+	Admit(lo, hi uint64) error
+
+	// Anticipate starts on what it can for these heights without disturbing a call.
+	Anticipate(lo, hi uint64)
+
+	// Load does what the first call at a height otherwise would.
+	Load(ctx context.Context, height uint64, epoch Epoch) error
 
 	Close() error
 }
@@ -117,4 +123,5 @@ type Device interface {
 type Shape struct {
 	Streams int    // calls to keep running at once
 	Grain   uint64 // a call is most efficient with a multiple of this many hashes
+	Most    uint64 // hashes in one call
 }

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/powhash/powhash"
+)
+
+// hasher implements powhash.Hasher. Search and HashBatch have files of their own.
+type hasher struct {
+	spec   *Spec
+	info   powhash.Info // but for the counters
+	sum    func(header []byte) powhash.Result
+	cpu    *pool
+	epochs Epochs  // nil if the algorithm has none
+	device *device // nil on a CPU backend
+
+	// life ends when Close begins. Each running call holds a read lock on calls.
+	life  context.Context
+	end   context.CancelFunc
+	calls sync.RWMutex
+	once  sync.Once
+
+	hashes, faults atomic.Uint64
+}
+
+// enter begins a call, which must then defer leave. It never blocks, so a
+// search's callback may call the Hasher while Close waits for that search.
+func (h *hasher) enter() error {
+	if !h.calls.TryRLock() {
+		return powhash.ErrClosed
+	}
+	if h.life.Err() != nil {
+		h.calls.RUnlock()
+		return powhash.ErrClosed
+	}
+	return nil
+}
+
+// leave ends a call. Whatever Close interrupted, the call's error says so.
+func (h *hasher) leave(err *error) {
+	if *err != nil && h.life.Err() != nil {
+		*err = powhash.ErrClosed
+	}
+	h.calls.RUnlock()
+}
+
+// untilClosed returns a context that Close also cancels. It allocates, so the
+// CPU's paths use a worker's guard instead.
+func (h *hasher) untilClosed(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	forget := context.AfterFunc(h.life, cancel)
+	return ctx, func() { forget(); cancel() }
+}
+
+type noEpoch struct{}
+
+func (noEpoch) Release() {}
+
+// acquire returns the epoch for a search or a batch.
+func (h *hasher) acquire(ctx context.Context, height uint64) (Epoch, error) {
+	if h.epochs == nil {
+		return noEpoch{}, nil
+	}
+	if h.device != nil {
+		// A height that the device cannot serve is not worth a build on the CPU.
+		if err := h.device.Admit(height, height); err != nil {
+			return nil, err
+		}
+	}
+	return h.epochs.Acquire(ctx, height)
+}
+
+func (h *hasher) Hash(ctx context.Context, w powhash.Work) (powhash.Result, error) {
+	r, err := h.hashOnCPU(ctx, w)
+	if err == nil {
+		h.hashes.Add(1)
+	}
+	return r, err
+}
+
+func (h *hasher) hashOnCPU(ctx context.Context, w powhash.Work) (r powhash.Result, err error) {
+	if err := h.enter(); err != nil {
+		return r, err
+	}
+	defer h.leave(&err)
+	if err := h.spec.checkHeader(w.Header); err != nil {
+		return r, err
+	}
+	if err := ctx.Err(); err != nil {
+		return r, err
+	}
+	if h.sum != nil {
+		return h.sum(w.Header), nil
+	}
+	var epoch Epoch
+	if h.epochs != nil {
+		if epoch, err = h.epochs.Acquire(ctx, w.Height); err != nil {
+			return r, err
+		}
+		defer epoch.Release()
+	}
+	return h.cpu.hashOne(ctx, w, epoch)
+}
+
+func (h *hasher) Prepare(ctx context.Context, lo, hi uint64) (err error) {
+	if err := h.enter(); err != nil {
+		return err
+	}
+	defer h.leave(&err)
+	if err := ctx.Err(); err != nil || h.epochs == nil {
+		return err
+	}
+	if lo > hi {
+		return fmt.Errorf("%w: the range from %d to %d is empty", powhash.ErrHeight, lo, hi)
+	}
+	ctx, cancel := h.untilClosed(ctx)
+	defer cancel()
+	if h.device != nil {
+		return h.device.prepare(ctx, h.epochs, lo, hi)
+	}
+	return h.epochs.Prepare(ctx, lo, hi)
+}
+
+func (h *hasher) Info() powhash.Info {
+	info := h.info
+	info.Hashes, info.Faults = h.hashes.Load(), h.faults.Load()
+	return info
+}
+
+func (h *hasher) Close() (err error) {
+	h.once.Do(func() {
+		h.end()
+		h.calls.Lock()
+		defer h.calls.Unlock()
+		if h.device != nil {
+			err = h.device.Close()
+		}
+		h.cpu.close()
+		if h.epochs != nil {
+			h.epochs.Close()
+		}
+	})
+	return err
+}
