@@ -1,0 +1,135 @@
+// Package driver is the interface between the GPU code that all families share
+// and the packages opencl and cuda, which register here when they are imported.
+//
+// Every method may be called from any goroutine. Work on a queue is
+// asynchronous, so it touches only memory that the driver allocated.
+package driver
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/powhash/powhash"
+)
+
+// A Dialect is a kernel language.
+type Dialect uint8
+
+// The dialects.
+const (
+	OpenCL Dialect = iota // OpenCL C 1.2
+	CUDA                  // CUDA C++
+)
+
+// Props is what a kernel's author may need to know of a device.
+type Props struct {
+	Dialect  Dialect
+	Identity string // of the device, driver and compiler: all that a binary depends on
+	GPU      bool   // false for a CPU or an emulator
+
+	// Capability is NVIDIA's compute capability, such as 90, in either
+	// dialect. It is zero on other devices.
+	Capability int
+
+	Units     int   // multiprocessors, or compute units
+	MaxGroup  int   // threads in a group
+	MaxShared int   // bytes of shared memory for a group, dynamic memory included
+	MaxAlloc  int64 // bytes in one buffer
+}
+
+// A Context is an open device. Close it after everything that it made.
+type Context interface {
+	Props() Props
+	FreeMemory() (int64, error)
+
+	// Compile returns an error that holds the compiler's log.
+	Compile(source string) (Module, error)
+
+	// Load takes what Module.Binary gave on a device of the same Identity.
+	Load(binary []byte) (Module, error)
+
+	Alloc(size int64) (Buffer, error)
+	AllocHost(size int) (HostBuffer, error)
+	NewQueue() (Queue, error)
+	Close() error
+}
+
+// A Module is compiled source. Closing it closes its kernels.
+type Module interface {
+	Kernel(name string) (Kernel, error)
+	Binary() ([]byte, error)
+	Close() error
+}
+
+// A Kernel is an entry point, which only its own driver can read.
+type Kernel any
+
+// A Buffer is memory on the device.
+type Buffer interface {
+	Close() error
+}
+
+// A HostBuffer is host memory that a Queue may copy to and from.
+type HostBuffer interface {
+	Bytes() []byte
+	Close() error
+}
+
+// A Grid is the threads of a launch.
+type Grid struct {
+	Groups, GroupSize int
+	Shared            int // bytes of dynamic shared memory for each group
+}
+
+// A Queue runs work in order. The slices that it copies must lie in a HostBuffer.
+type Queue interface {
+	Upload(to Buffer, offset int64, from []byte) (Event, error)
+	Download(to []byte, from Buffer, offset int64) (Event, error)
+
+	// Launch takes arguments that are each a Buffer, a uint32, a uint64, or a
+	// []uint32 that the kernel receives as a struct. It copies them.
+	Launch(k Kernel, g Grid, args ...any) (Event, error)
+
+	Close() error
+}
+
+// An Event follows one piece of work on a Queue.
+type Event interface {
+	// Done never blocks. It returns an error if the work failed.
+	Done() (bool, error)
+
+	// Elapsed returns how long finished work took, by the device's clock.
+	Elapsed() (time.Duration, error)
+
+	Close() error
+}
+
+var drivers sync.Map
+
+// Register says how to open the devices whose Backend is name.
+func Register(name string, open func(powhash.Device) (Context, error)) {
+	drivers.Store(name, open)
+}
+
+// Open opens a device with its driver.
+func Open(d powhash.Device) (Context, error) {
+	open, ok := drivers.Load(d.Backend)
+	if !ok {
+		return nil, fmt.Errorf("%w: no driver named %.40q; import powhash/opencl, or import powhash/cuda and build with -tags cuda",
+			powhash.ErrUnavailable, d.Backend)
+	}
+	return open.(func(powhash.Device) (Context, error))(d)
+}
+
+// Missing is the error for a device that its driver does not list, as when a
+// stored Device outlives a change of hardware.
+func Missing(d powhash.Device) error {
+	return fmt.Errorf("%w: %s has no device %.40q named %.80q", powhash.ErrUnavailable, d.Backend, d.ID, d.Name)
+}
+
+// Matches reports whether a listed device is the one wanted. A Device that was
+// written by hand may leave out the name.
+func Matches(listed, want powhash.Device) bool {
+	return listed.ID == want.ID && (want.Name == "" || listed.Name == want.Name)
+}

@@ -1,0 +1,136 @@
+// Package nvrtc compiles CUDA C++ with NVIDIA's run-time compiler. It needs no GPU.
+package nvrtc
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/dl"
+	"github.com/powhash/powhash/internal/driver"
+)
+
+// The major versions of NVRTC that the kernels are written for.
+const (
+	Oldest = 12
+	Newest = 13
+)
+
+// api is from nvrtc.h. Each function returns zero for success.
+type api struct {
+	Version     func(major, minor *int32) int32                                                 `c:"nvrtcVersion"`
+	ErrorString func(status int32) string                                                       `c:"nvrtcGetErrorString"`
+	NumArchs    func(n *int32) int32                                                            `c:"nvrtcGetNumSupportedArchs"`
+	Archs       func(archs *int32) int32                                                        `c:"nvrtcGetSupportedArchs"`
+	Create      func(p *uintptr, source, name string, n int32, headers, includes uintptr) int32 `c:"nvrtcCreateProgram"`
+	Destroy     func(p *uintptr) int32                                                          `c:"nvrtcDestroyProgram"`
+	Compile     func(p uintptr, n int32, options **byte) int32                                  `c:"nvrtcCompileProgram"`
+	LogSize     func(p uintptr, size *uintptr) int32                                            `c:"nvrtcGetProgramLogSize"`
+	Log         func(p uintptr, log *byte) int32                                                `c:"nvrtcGetProgramLog"`
+	CubinSize   func(p uintptr, size *uintptr) int32                                            `c:"nvrtcGetCUBINSize"`
+	Cubin       func(p uintptr, cubin *byte) int32                                              `c:"nvrtcGetCUBIN"`
+}
+
+// A Compiler makes binaries for one compute capability. It is safe for concurrent use.
+type Compiler struct {
+	api
+	major, minor int32
+	capability   int
+}
+
+// Find returns the newest NVRTC that knows the compute capability and whose
+// binaries a driver of the given major version can load.
+func Find(capability, driverMajor int) (*Compiler, error) {
+	var reason error
+	for _, names := range libraries() {
+		library, err := dl.Open(names...)
+		if err != nil {
+			continue
+		}
+		c := &Compiler{capability: capability}
+		if reason = library.Bind(&c.api); reason != nil {
+			reason = fmt.Errorf("the NVRTC found is too old: %w", reason)
+		} else if reason = c.check(driverMajor); reason == nil {
+			return c, nil
+		}
+	}
+	if reason == nil {
+		reason = fmt.Errorf("%s was not found", libraries()[0][0])
+	}
+	return nil, fmt.Errorf("%w: %w; install NVRTC %d or %d, from the CUDA toolkit or as cuda-nvrtc, and put it on the library path or under CUDA_PATH",
+		powhash.ErrUnavailable, reason, Oldest, Newest)
+}
+
+// libraries lists the places to look for each version, newest first. Version 11
+// is there only so that the error can say that it is too old.
+func libraries() (versions [][]string) {
+	names := []string{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}
+	roots, folders := []string{os.Getenv("CUDA_PATH"), "/usr/local/cuda"}, []string{"lib64", "lib"}
+	if runtime.GOOS == "windows" {
+		names = []string{"nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"}
+		folders = []string{`bin\x64`, "bin"}
+	}
+	for _, name := range names {
+		paths := []string{name}
+		for _, root := range roots {
+			for _, folder := range folders {
+				if filepath.IsAbs(root) {
+					paths = append(paths, filepath.Join(root, folder, name))
+				}
+			}
+		}
+		versions = append(versions, paths)
+	}
+	return versions
+}
+
+func (c *Compiler) check(driverMajor int) error {
+	var n int32
+	c.Version(&c.major, &c.minor)
+	c.NumArchs(&n)
+	known := make([]int32, n+1)
+	c.Archs(&known[0])
+	switch {
+	case c.major < Oldest:
+		return fmt.Errorf("%v is too old", c)
+	case int(c.major) > driverMajor:
+		return fmt.Errorf("%v is too new for a driver of CUDA %d", c, driverMajor)
+	case !slices.Contains(known[:n], int32(c.capability)):
+		return fmt.Errorf("%v cannot compile for compute capability %d", c, c.capability)
+	}
+	return nil
+}
+
+func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.major, c.minor) }
+
+// Build returns a cubin. Unlike PTX, a driver with an older minor version loads it.
+func (c *Compiler) Build(source string) ([]byte, error) {
+	var program uintptr
+	if status := c.Create(&program, source, "kernel.cu", 0, 0, 0); status != 0 {
+		return nil, fmt.Errorf("powhash: %v: %s", c, c.ErrorString(status))
+	}
+	defer c.Destroy(&program)
+
+	option := &fmt.Appendf(nil, "--gpu-architecture=sm_%d\x00", c.capability)[0]
+	if status := c.Compile(program, 1, &option); status != 0 {
+		log, _ := read(program, c.LogSize, c.Log)
+		return nil, fmt.Errorf("powhash: %v: %s:\n%s", c, c.ErrorString(status), driver.Text(log))
+	}
+	cubin, status := read(program, c.CubinSize, c.Cubin)
+	if status != 0 {
+		return nil, fmt.Errorf("powhash: %v: %s", c, c.ErrorString(status))
+	}
+	return cubin, nil
+}
+
+func read(program uintptr, size func(uintptr, *uintptr) int32, get func(uintptr, *byte) int32) ([]byte, int32) {
+	var n uintptr
+	if status := size(program, &n); status != 0 {
+		return nil, status
+	}
+	b := make([]byte, n+1)
+	return b[:n], get(program, &b[0])
+}

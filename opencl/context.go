@@ -1,0 +1,92 @@
+package opencl
+
+import (
+	"cmp"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/powhash/powhash/internal/driver"
+)
+
+type context struct {
+	handle    uintptr
+	device    device
+	props     driver.Props
+	mapper    uintptr // a queue of its own for mapping host buffers, which blocks
+	allocated atomic.Int64
+}
+
+func newContext(d device) (driver.Context, error) {
+	c := &context{device: d, props: d.props()}
+	properties := [...]uintptr{contextPlatform, value[uintptr](cl.DeviceInfo, d.handle, devicePlatform), 0}
+	var s status
+	if c.handle = cl.CreateContext(&properties[0], 1, &d.handle, 0, 0, &s); s != 0 {
+		return nil, s.while("opening the device")
+	}
+	if c.mapper = cl.CreateQueue(c.handle, d.handle, 0, &s); s != 0 {
+		cl.ReleaseContext(c.handle)
+		return nil, s.while("creating a queue")
+	}
+	return c, nil
+}
+
+func (c *context) Props() driver.Props { return c.props }
+
+// FreeMemory is an estimate: OpenCL does not tell what other programs hold.
+// It leaves a sixteenth for them and for the driver.
+func (c *context) FreeMemory() (int64, error) {
+	return c.device.Memory - c.device.Memory/16 - c.allocated.Load(), nil
+}
+
+func (c *context) Close() error {
+	return cmp.Or(cl.ReleaseQueue(c.mapper), cl.ReleaseContext(c.handle)).while("closing the device")
+}
+
+type buffer struct {
+	context *context
+	handle  uintptr
+	size    int64
+}
+
+func (c *context) Alloc(size int64) (driver.Buffer, error) {
+	var s status
+	handle := cl.CreateBuffer(c.handle, memReadWrite, uintptr(size), 0, &s)
+	if s != 0 {
+		return nil, s.while("allocating")
+	}
+	c.allocated.Add(size)
+	return &buffer{c, handle, size}, nil
+}
+
+func (b *buffer) Close() error {
+	b.context.allocated.Add(-b.size)
+	return cl.ReleaseBuffer(b.handle).while("freeing memory")
+}
+
+// A hostBuffer stays mapped for life. It is OpenCL's way to ask for pinned memory.
+type hostBuffer struct {
+	context *context
+	handle  uintptr
+	bytes   []byte
+}
+
+func (c *context) AllocHost(size int) (driver.HostBuffer, error) {
+	var s status
+	handle := cl.CreateBuffer(c.handle, memReadWrite|memAllocHostPtr, uintptr(size), 0, &s)
+	if s != 0 {
+		return nil, s.while("allocating host memory")
+	}
+	first := cl.Map(c.mapper, handle, 1, mapReadWrite, 0, uintptr(size), 0, 0, 0, &s)
+	if s != 0 {
+		cl.ReleaseBuffer(handle)
+		return nil, s.while("mapping host memory")
+	}
+	return &hostBuffer{c, handle, unsafe.Slice(first, size)}, nil
+}
+
+func (b *hostBuffer) Bytes() []byte { return b.bytes }
+
+func (b *hostBuffer) Close() error {
+	queue := b.context.mapper
+	return cmp.Or(cl.Unmap(queue, b.handle, &b.bytes[0], 0, 0, 0), cl.Finish(queue), cl.ReleaseBuffer(b.handle)).while("freeing host memory")
+}

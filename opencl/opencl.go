@@ -1,0 +1,123 @@
+// Package opencl runs hashes on any device with an OpenCL 1.2 driver, on Linux,
+// Windows and macOS.
+//
+// Pass one of [Devices] as Config.Device. The package needs no cgo: it loads the
+// system's OpenCL library at run time. On Linux, a program that imports it links
+// to the C library dynamically. It still starts on a machine with no OpenCL.
+package opencl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/driver"
+)
+
+const backend = "opencl"
+
+func init() { driver.Register(backend, open) }
+
+// Devices lists the devices of every platform, GPUs first. If there are none,
+// the error wraps [powhash.ErrUnavailable] and says what to install.
+func Devices() ([]powhash.Device, error) {
+	found, err := enumerate()
+	if err != nil {
+		return nil, err
+	}
+	var gpus, others []powhash.Device
+	for _, d := range found {
+		if d.GPU {
+			gpus = append(gpus, d.Device)
+		} else {
+			others = append(others, d.Device)
+		}
+	}
+	return slices.Concat(gpus, others), nil
+}
+
+type device struct {
+	powhash.Device
+	handle uintptr
+}
+
+func enumerate() ([]device, error) {
+	if err := load(); err != nil {
+		return nil, err
+	}
+	var found []device
+	for i, platform := range handles(cl.Platforms) {
+		for j, handle := range handles(func(room uint32, list *uintptr, n *uint32) status {
+			return cl.Devices(platform, deviceTypeAll, room, list, n)
+		}) {
+			found = append(found, describe(fmt.Sprintf("%d.%d", i, j), handle))
+		}
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%w: OpenCL finds no device; install your GPU's OpenCL driver, or PoCL for a CPU", powhash.ErrUnavailable)
+	}
+	return found, nil
+}
+
+// handles lists platforms or devices. Having none is an error to OpenCL, and a
+// broken platform should not hide the others, so any failure lists nothing.
+func handles(get func(room uint32, list *uintptr, n *uint32) status) []uintptr {
+	var n uint32
+	if get(0, nil, &n) != 0 || n == 0 {
+		return nil
+	}
+	list := make([]uintptr, n)
+	if get(n, &list[0], nil) != 0 {
+		return nil
+	}
+	return list
+}
+
+func describe(id string, handle uintptr) device {
+	d := device{handle: handle, Device: powhash.Device{
+		Backend: backend,
+		ID:      id,
+		Name:    text(cl.DeviceInfo, handle, deviceName),
+		// An emulator claims every type at once.
+		GPU:    value[uint64](cl.DeviceInfo, handle, deviceType)&(deviceTypeGPU|deviceTypeCPU) == deviceTypeGPU,
+		Memory: int64(value[uint64](cl.DeviceInfo, handle, deviceGlobalMemSize)),
+	}}
+	if strings.Contains(text(cl.DeviceInfo, handle, deviceExtensions), "cl_khr_pci_bus_info") {
+		pci := value[[4]uint32](cl.DeviceInfo, handle, devicePCIBusInfoKHR)
+		d.PCI = fmt.Sprintf("%04x:%02x:%02x.%x", pci[0], pci[1], pci[2], pci[3])
+	}
+	return d
+}
+
+func open(want powhash.Device) (driver.Context, error) {
+	found, err := enumerate()
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(found, func(d device) bool { return driver.Matches(d.Device, want) })
+	if i < 0 {
+		return nil, driver.Missing(want)
+	}
+	return newContext(found[i])
+}
+
+func (d device) props() driver.Props {
+	p := driver.Props{
+		Dialect:   driver.OpenCL,
+		Identity:  fmt.Sprintf("%s, %s, driver %s", d.Name, text(cl.DeviceInfo, d.handle, deviceVersion), text(cl.DeviceInfo, d.handle, driverVersion)),
+		GPU:       d.GPU,
+		Units:     int(cmp.Or(value[uint32](cl.DeviceInfo, d.handle, deviceMaxComputeUnits), 1)),
+		MaxGroup:  int(value[uintptr](cl.DeviceInfo, d.handle, deviceMaxWorkGroupSize)),
+		MaxShared: int(value[uint64](cl.DeviceInfo, d.handle, deviceLocalMemSize)),
+		MaxAlloc:  int64(value[uint64](cl.DeviceInfo, d.handle, deviceMaxMemAllocSize)),
+	}
+	// Capability promises inline PTX, which is a feature of NVIDIA's own compiler.
+	if text(cl.PlatformInfo, value[uintptr](cl.DeviceInfo, d.handle, devicePlatform), platformName) == "NVIDIA CUDA" {
+		major := value[uint32](cl.DeviceInfo, d.handle, deviceCapabilityMajorNV)
+		minor := value[uint32](cl.DeviceInfo, d.handle, deviceCapabilityMinorNV)
+		p.Capability = int(10*major + minor)
+	}
+	return p
+}
