@@ -1,0 +1,73 @@
+package gpu
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+
+	"github.com/powhash/powhash/internal/cachefile"
+	"github.com/powhash/powhash/internal/driver"
+)
+
+//go:embed prelude.cl
+var prelude string
+
+// maxBinary bounds what a file in CacheDir can make this package allocate.
+const maxBinary = 64 << 20
+
+// A Module is compiled kernels.
+type Module struct {
+	device   *Device
+	compiled driver.Module
+	kernels  map[string]driver.Kernel
+}
+
+// Build compiles the source after the prelude, or finds it in CacheDir. It may
+// run in the background of launches.
+func (d *Device) Build(source string) (*Module, error) {
+	source = fmt.Sprintf("#define NVIDIA %d\n#define HIT_CAPACITY %d\n%s\n#line 1\n%s", d.Capability, hitCapacity, prelude, source)
+	compiled, err := d.loadOrCompile(source)
+	if err != nil {
+		return nil, err
+	}
+	d.own(compiled)
+	return &Module{d, compiled, map[string]driver.Kernel{}}, nil
+}
+
+func (d *Device) loadOrCompile(source string) (driver.Module, error) {
+	cache := cachefile.Dir(d.Setup.CacheDir)
+	key := fmt.Sprintf("kernel %x for %s", sha256.Sum256([]byte(source)), d.Identity)
+	var binary []byte
+	if cache.Read(key, func(size int64) []byte { binary = make([]byte, min(size, maxBinary)); return binary }) {
+		if compiled, err := d.context.Load(binary); err == nil {
+			return compiled, nil
+		}
+	}
+
+	compiled, err := d.context.Compile(source)
+	if err != nil || cache == "" {
+		return compiled, err
+	}
+	if binary, err := compiled.Binary(); err == nil && len(binary) > 0 {
+		cache.Write(key, binary)
+	}
+	return compiled, nil
+}
+
+func (m *Module) kernel(name string) (driver.Kernel, error) {
+	if k, ok := m.kernels[name]; ok {
+		return k, nil
+	}
+	k, err := m.compiled.Kernel(name)
+	if err == nil {
+		m.kernels[name] = k
+	}
+	return k, err
+}
+
+// Free unloads a module that no launch is using. A nil module is ignored.
+func (m *Module) Free() {
+	if m != nil {
+		m.device.release(m.compiled)
+	}
+}

@@ -1,0 +1,124 @@
+// What a kernel needs to be both OpenCL C 1.2 and CUDA C++.
+//
+// The host defines NVIDIA as the compute capability, such as 90, or as 0 on
+// other devices. Where it is not 0, both dialects take inline PTX.
+//
+//   KERNEL(n) name(...)     an entry point, for groups of exactly n threads
+//   FUNCTION                a helper, always inlined
+//   GLOBAL, LOCAL           what a pointer points into: a buffer, or shared memory
+//   SHARED                  declares shared memory, at the top of a kernel
+//   CONSTANT                declares a table, outside any function
+//   DYNAMIC_PARAM(T, name)  ends the parameters, with no comma before it, and
+//   DYNAMIC_SHARED(T, name) begins the body, of a kernel that uses Grid.Shared
+
+typedef unsigned int u32;
+typedef uint4 u32x4; // with fields x, y, z and w
+
+#ifdef __CUDACC__
+
+typedef unsigned long long u64;
+
+#define KERNEL(n) extern "C" __global__ void __launch_bounds__(n)
+#define FUNCTION static __device__ __forceinline__
+#define GLOBAL
+#define LOCAL
+#define SHARED __shared__
+#define CONSTANT static __constant__ const
+#define RESTRICT __restrict__
+#define DYNAMIC_PARAM(T, name)
+#define DYNAMIC_SHARED(T, name) extern __shared__ T name[]
+
+FUNCTION u32 local_id() { return threadIdx.x; }
+FUNCTION u32 group_id() { return blockIdx.x; }
+FUNCTION u32 thread_id() { return blockIdx.x * blockDim.x + threadIdx.x; }
+FUNCTION void sync_group() { __syncthreads(); }
+FUNCTION u32 increment(u32 *counter) { return atomicAdd(counter, 1u); }
+FUNCTION u32x4 make_u32x4(u32 x, u32 y, u32 z, u32 w) { return make_uint4(x, y, z, w); }
+FUNCTION u32 mulhi32(u32 a, u32 b) { return __umulhi(a, b); }
+FUNCTION u32 clz32(u32 x) { return __clz(x); }
+FUNCTION u32 popcount32(u32 x) { return __popc(x); }
+
+#else
+
+typedef unsigned long u64;
+
+#define KERNEL(n) __kernel __attribute__((reqd_work_group_size(n, 1, 1))) void
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+#define CONSTANT __constant
+#define RESTRICT restrict
+#define DYNAMIC_PARAM(T, name) , __local T *name
+#define DYNAMIC_SHARED(T, name)
+
+FUNCTION u32 local_id(void) { return get_local_id(0); }
+FUNCTION u32 group_id(void) { return get_group_id(0); }
+FUNCTION u32 thread_id(void) { return get_global_id(0); }
+FUNCTION void sync_group(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+FUNCTION u32 increment(GLOBAL u32 *counter) { return atomic_inc(counter); }
+FUNCTION u32x4 make_u32x4(u32 x, u32 y, u32 z, u32 w) { return (uint4)(x, y, z, w); }
+FUNCTION u32 mulhi32(u32 a, u32 b) { return mul_hi(a, b); }
+FUNCTION u32 clz32(u32 x) { return clz(x); }
+FUNCTION u32 popcount32(u32 x) { return popcount(x); }
+
+#endif
+
+// Rotations take their count modulo 32.
+//
+// exchange returns the value of thread `from` of the caller's team. A team is
+// `width` neighbours, a power of two up to 32. slots is one word for each thread
+// of the group, and every thread of the group must make the call.
+//
+// sync_team orders a team's use of shared memory, under the same rule.
+
+#if NVIDIA
+
+FUNCTION u32 rotl32(u32 x, u32 n) {
+	asm("shf.l.wrap.b32 %0, %1, %1, %2;" : "=r"(x) : "r"(x), "r"(n));
+	return x;
+}
+
+FUNCTION u32 rotr32(u32 x, u32 n) {
+	asm("shf.r.wrap.b32 %0, %1, %1, %2;" : "=r"(x) : "r"(x), "r"(n));
+	return x;
+}
+
+FUNCTION u32 swap32(u32 x) {
+	asm("prmt.b32 %0, %1, 0, 0x0123;" : "=r"(x) : "r"(x));
+	return x;
+}
+
+FUNCTION u32 exchange(LOCAL u32 *slots, u32 value, u32 from, u32 width) {
+	asm volatile("shfl.sync.idx.b32 %0, %1, %2, %3, 0xffffffff;"
+	             : "=r"(value)
+	             : "r"(value), "r"(from), "r"((32 - width) << 8 | 31));
+	return value;
+}
+
+FUNCTION void sync_team() { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
+
+#else
+
+FUNCTION u32 rotl32(u32 x, u32 n) { return rotate(x, n); }
+FUNCTION u32 rotr32(u32 x, u32 n) { return rotate(x, -n); }
+FUNCTION u32 swap32(u32 x) { return rotl32(x & 0xff00ff00, 8) | rotr32(x & 0x00ff00ff, 8); }
+
+FUNCTION u32 exchange(LOCAL u32 *slots, u32 value, u32 from, u32 width) {
+	slots[local_id()] = value;
+	sync_group();
+	value = slots[(local_id() & -width) + (from & (width - 1))];
+	sync_group();
+	return value;
+}
+
+FUNCTION void sync_team(void) { sync_group(); }
+
+#endif
+
+// report records a hit, by its offset from the start of the range. The count
+// goes on past the capacity, which tells the host to scan again in halves.
+FUNCTION void report(GLOBAL u32 *hits, u32 offset) {
+	u32 slot = increment(hits);
+	if (slot < HIT_CAPACITY) hits[1 + slot] = offset;
+}

@@ -1,0 +1,67 @@
+package gpu
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
+)
+
+// The buffer of hits is a count, and then the first hitCapacity offsets.
+const (
+	hitCapacity = 2047
+	hitsSize    = 4 * (1 + hitCapacity)
+)
+
+func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint64) ([]uint64, error) {
+	var count uint64
+	err := r.run(ctx, span.Height, span.Epoch, func(s *Stream) func() {
+		hits := s.scan(r.program, span)
+		return func() { candidates, count = hits.appendTo(candidates, span.Start) }
+	})
+	switch {
+	case err != nil || count <= hitCapacity:
+		return candidates, err
+	case count > span.Count:
+		r.Distrust()
+		return candidates, fmt.Errorf("%w: the device reported %d hits among %d nonces", powhash.ErrUnavailable, count, span.Count)
+	}
+
+	low, high := span, span
+	low.Count /= 2
+	high.Start, high.Count = span.Start+low.Count, span.Count-low.Count
+	if candidates, err = r.Scan(ctx, low, candidates); err != nil {
+		return candidates, err
+	}
+	return r.Scan(ctx, high, candidates)
+}
+
+// A hitList is the host's copy of the buffer of hits.
+type hitList []byte
+
+// scan enqueues a scan. The list is valid once the stream has been waited for.
+func (s *Stream) scan(p Program, span engine.Range) hitList {
+	s.grow(&s.hits, hitsSize)
+	host := s.hostBytes(hitsSize)
+	if s.Err() != nil {
+		return nil
+	}
+	clear(host)
+	s.send(s.hits, 0, host)
+	p.Scan(s, span, s.hits)
+	s.fetch(host, s.hits, 0)
+	return host
+}
+
+// appendTo appends the nonces that hit, unless the list overflowed, and counts them.
+func (h hitList) appendTo(nonces []uint64, start uint64) (_ []uint64, count uint64) {
+	count = uint64(binary.LittleEndian.Uint32(h))
+	if count <= hitCapacity {
+		for i := range count {
+			nonces = append(nonces, start+uint64(binary.LittleEndian.Uint32(h[4+4*i:])))
+		}
+	}
+	return nonces, count
+}
