@@ -1,0 +1,61 @@
+package conformance
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/driver/drivertest"
+	"github.com/powhash/powhash/internal/nvrtc"
+	"github.com/powhash/powhash/opencl"
+)
+
+// The checks in this file are of GPU kernels on a machine without a GPU.
+
+// CompileForCUDA compiles, for an old, a large and a new GPU, the kernels that a
+// Hasher builds up to its first hash.
+func CompileForCUDA(t *testing.T, c Case) {
+	for _, capability := range []int{75, 90, 120} {
+		t.Run(fmt.Sprint("sm_", capability), func(t *testing.T) {
+			compiler, err := nvrtc.Find(capability, nvrtc.Newest)
+			if err != nil {
+				Skip(t, "nvrtc", err)
+			}
+			var compiled atomic.Int32
+			c.Config.Device = drivertest.Compiler(capability, func(source string) error {
+				_, err := compiler.Build(source)
+				if compiled.Add(1); err != nil {
+					t.Error(err)
+				}
+				return err
+			})
+			h, err := c.Algorithm.New(t.Context(), c.Config)
+			if err == nil {
+				err = h.HashBatch(t.Context(), []powhash.Work{c.randomWork(0)}, make([]powhash.Result, 1))
+				closeSound(t, h)
+			}
+			if err == nil {
+				t.Error("a device that runs nothing passed the self-test")
+			}
+			if compiled.Load() == 0 {
+				t.Errorf("nothing was compiled: %v", err)
+			}
+		})
+	}
+}
+
+// Emulate runs a few hashes on Oclgrind, whose log shows bad addresses, races and
+// divergent barriers. It is thousands of times slower than a CPU.
+func Emulate(t *testing.T, c Case) {
+	list, err := opencl.Devices()
+	i := slices.IndexFunc(list, isEmulator)
+	if i < 0 {
+		Skip(t, "oclgrind", fmt.Sprintf("OpenCL lists %v (%v)", list, err))
+	}
+	cpu := Open(t, c.Algorithm, powhash.Config{Backend: "reference"})
+	c.Config.Device = list[i]
+	job := powhash.Job{Work: c.randomWork(0), Target: Easiest, Start: 7, Count: 5}
+	sameSolutions(t, "emulated", Solve(t, Open(t, c.Algorithm, c.Config), job), Solve(t, cpu, job))
+}

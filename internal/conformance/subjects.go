@@ -1,0 +1,137 @@
+// Package conformance is the test suite that every backend of every family goes
+// through, on CPUs and devices alike. It needs no files, so a family's test
+// binary can be carried to another machine.
+//
+// What a machine lacks is skipped by name. The environment variable
+// POWHASH_REQUIRE lists, with commas, names whose skip is a failure: those of
+// backends, "opencl", "cuda", "nvrtc", "oclgrind" and "public-vectors".
+package conformance
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/cuda"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/opencl"
+)
+
+// Skip skips the test for want of the named thing, unless that is required.
+func Skip(t testing.TB, name string, reason any) {
+	t.Helper()
+	if slices.Contains(strings.Split(os.Getenv("POWHASH_REQUIRE"), ","), name) {
+		t.Fatalf("%s is required: %v", name, reason)
+	}
+	t.Skipf("no %s: %v", name, reason)
+}
+
+// A subject is one way to run an algorithm, or the reason that it cannot be had.
+type subject struct {
+	name      string
+	algorithm powhash.Algorithm
+	config    powhash.Config
+	missing   error
+}
+
+func (s subject) onDevice() bool { return s.config.Device != powhash.Device{} }
+
+func (s subject) skipIfMissing(t testing.TB) {
+	t.Helper()
+	if s.missing != nil {
+		Skip(t, s.name, s.missing)
+	}
+}
+
+// Open returns a Hasher that is closed when the test ends.
+func Open(t testing.TB, a powhash.Algorithm, c powhash.Config) powhash.Hasher {
+	t.Helper()
+	h, err := a.New(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { closeSound(t, h) })
+	return h
+}
+
+func closeSound(t testing.TB, h powhash.Hasher) {
+	t.Helper()
+	if err := h.Close(); err != nil {
+		t.Errorf("Close: %v", err)
+	}
+	if faults := h.Info().Faults; faults > 0 {
+		t.Errorf("the device reported %d wrong hits", faults)
+	}
+}
+
+// cpuSubjects returns each backend as a user would get it.
+func cpuSubjects(a powhash.Algorithm, c powhash.Config) (list []subject) {
+	for _, c.Backend = range a.Backends() {
+		list = append(list, subject{name: c.Backend, algorithm: a, config: c})
+	}
+	return list
+}
+
+// widthSubjects returns each backend at each of its widths, with dirty scratch.
+func widthSubjects(a powhash.Algorithm, c powhash.Config) (list []subject) {
+	for _, b := range engine.SpecOf(a).Backends {
+		c.Backend = b.Name
+		for i := range max(len(b.Widths), 1) {
+			name, variant := b.Name, b
+			if len(b.Widths) > 1 {
+				name, variant.Widths = fmt.Sprintf("%s-x%d", b.Name, b.Widths[i]), b.Widths[i:i+1]
+			}
+			variant.New = func(width int, scratch []byte) engine.Kernel {
+				for i := range min(len(scratch), 64<<20) {
+					scratch[i] = byte(i>>2 | 0x81)
+				}
+				return b.New(width, scratch)
+			}
+			spec := *engine.SpecOf(a)
+			spec.Backends = []engine.Backend{variant}
+			narrowed := engine.NewAlgorithm(a, spec)
+			list = append(list, subject{name: name, algorithm: &narrowed, config: c})
+		}
+	}
+	return list
+}
+
+func isEmulator(d powhash.Device) bool { return strings.Contains(d.Name, "Oclgrind") }
+
+// devices lists each driver's first GPU, or else its first device, or why it has none.
+var devices = sync.OnceValue(func() []subject {
+	first := func(name string, list func() ([]powhash.Device, error)) subject {
+		found, err := list()
+		if found = slices.DeleteFunc(found, isEmulator); len(found) > 0 {
+			return subject{name: name, config: powhash.Config{Device: found[0]}}
+		}
+		if err == nil {
+			err = fmt.Errorf("%s lists only an emulator", name)
+		}
+		return subject{name: name, missing: err}
+	}
+	return []subject{first("opencl", opencl.Devices), first("cuda", cuda.Devices)}
+})
+
+func deviceSubjects(a powhash.Algorithm, c powhash.Config) []subject {
+	list := slices.Clone(devices())
+	for i := range list {
+		c.Device = list[i].config.Device
+		list[i].algorithm, list[i].config = a, c
+	}
+	return list
+}
+
+// EachDevice runs a subtest on a device of each driver.
+func EachDevice(t *testing.T, test func(*testing.T, powhash.Device)) {
+	for _, s := range devices() {
+		t.Run(s.name, func(t *testing.T) {
+			s.skipIfMissing(t)
+			test(t, s.config.Device)
+		})
+	}
+}

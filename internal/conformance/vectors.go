@@ -1,0 +1,183 @@
+package conformance
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
+)
+
+// A Vector is a hash that an outside implementation or a real chain vouches for.
+type Vector struct {
+	Algorithm powhash.Algorithm
+	powhash.Work
+	powhash.Result
+	Target powhash.Target // zero unless it is a real block
+	Note   string
+}
+
+// ParseVectors reads rows of JSON, one a line.
+func ParseVectors(t testing.TB, rows []byte) (vectors []Vector) {
+	t.Helper()
+	for line := range bytes.Lines(rows) {
+		v, err := parseVector(line)
+		if err != nil {
+			t.Fatalf("vector %d: %v", len(vectors)+1, err)
+		}
+		vectors = append(vectors, v)
+	}
+	if len(vectors) == 0 {
+		t.Fatal("no vectors")
+	}
+	return vectors
+}
+
+func parseVector(line []byte) (v Vector, err error) {
+	var row struct {
+		Algorithm, Header, Nonce, Note string
+		Height                         uint64
+		Digest, Mix                    powhash.Digest
+		Target                         powhash.Target
+	}
+	if err := json.Unmarshal(line, &row); err != nil {
+		return v, err
+	}
+	v = Vector{Result: powhash.Result{Digest: row.Digest, Mix: row.Mix.BE()}, Target: row.Target, Note: row.Note}
+	v.Height = row.Height
+	if v.Header, err = hex.DecodeString(row.Header); err != nil {
+		return v, err
+	}
+	if row.Nonce != "" {
+		nonce, err := strconv.ParseUint(row.Nonce, 16, 64)
+		if err != nil {
+			return v, err
+		}
+		v.Header = binary.LittleEndian.AppendUint64(v.Header, nonce)
+	}
+	v.Algorithm, err = powhash.Lookup(row.Algorithm)
+	return v, err
+}
+
+// PublicFile returns a file of other projects' vectors, which are not part of
+// this module. They are in the folder POWHASH_VECTORS, or in shared/vectors/public
+// beside the checkout of a test that is one folder deep.
+func PublicFile(t testing.TB, name string) []byte {
+	t.Helper()
+	folder := cmp.Or(os.Getenv("POWHASH_VECTORS"), "../../shared/vectors/public")
+	data, err := os.ReadFile(filepath.Join(folder, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		Skip(t, "public-vectors", err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// A VectorCase says where to run vectors.
+type VectorCase struct {
+	// Config is the base of each subject's.
+	Config powhash.Config
+
+	// Only, if not nil, picks the vectors for a subject, whose Config has a
+	// Backend or a Device. Use it for rows that take too long there.
+	Only func(Vector, powhash.Config) bool
+
+	// Slow, if not nil, marks vectors to leave out under -short. They go
+	// through Search and HashBatch, but not also through Hash.
+	Slow func(Vector) bool
+}
+
+// Run checks Hash, HashBatch and Search against the vectors, on every backend
+// and on a device of each driver.
+func (c VectorCase) Run(t *testing.T, vectors []Vector) {
+	if c.Slow == nil {
+		c.Slow = func(Vector) bool { return false }
+	}
+	if testing.Short() {
+		vectors = slices.DeleteFunc(slices.Clone(vectors), c.Slow)
+	}
+	byName := groupBy(vectors, func(v Vector) string { return v.Algorithm.Name() })
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		t.Run(name, func(t *testing.T) { c.runAlgorithm(t, byName[name]) })
+	}
+}
+
+func groupBy[K comparable](vectors []Vector, key func(Vector) K) map[K][]Vector {
+	groups := map[K][]Vector{}
+	for _, v := range vectors {
+		groups[key(v)] = append(groups[key(v)], v)
+	}
+	return groups
+}
+
+// runAlgorithm visits every subject at one height before the next, with their
+// Hashers kept open, so that they share each epoch's build.
+func (c VectorCase) runAlgorithm(t *testing.T, vectors []Vector) {
+	a := vectors[0].Algorithm
+	subjects := slices.Concat(cpuSubjects(a, c.Config), deviceSubjects(a, c.Config))
+	hashers := make([]powhash.Hasher, len(subjects))
+	byHeight := groupBy(vectors, func(v Vector) uint64 { return v.Height })
+	for _, height := range slices.Sorted(maps.Keys(byHeight)) {
+		for i, s := range subjects {
+			rows := slices.DeleteFunc(slices.Clone(byHeight[height]), func(v Vector) bool {
+				return s.missing == nil && c.Only != nil && !c.Only(v, s.config)
+			})
+			if len(rows) == 0 {
+				continue
+			}
+			name, keeper := s.name, t
+			if a.UsesHeight() {
+				name = fmt.Sprintf("%s/%d", name, height)
+			}
+			t.Run(name, func(t *testing.T) {
+				s.skipIfMissing(t)
+				if hashers[i] == nil {
+					h, err := a.New(t.Context(), s.config)
+					if err != nil {
+						t.Fatal(err)
+					}
+					if !a.UsesHeight() {
+						keeper = t
+					}
+					keeper.Cleanup(func() { closeSound(keeper, h) })
+					hashers[i] = h
+				}
+				c.check(t, hashers[i], rows)
+			})
+		}
+	}
+}
+
+func (c VectorCase) check(t *testing.T, h powhash.Hasher, vectors []Vector) {
+	var work []powhash.Work
+	var want []powhash.Result
+	for _, v := range vectors {
+		work, want = append(work, v.Work), append(want, v.Result)
+	}
+	checkBatch(t, h, work, want)
+
+	for _, v := range vectors {
+		if !c.Slow(v) {
+			checkHash(t, h, v.Work, v.Result)
+		}
+		spec := engine.SpecOf(v.Algorithm)
+		nonce := spec.Nonce(v.Header)
+		target := cmp.Or(v.Target, v.Digest.BE())
+		got := Solve(t, h, powhash.Job{Work: spec.WithNonce(v.Work, nonce^1), Target: target, Start: nonce, Count: 1})
+		sameSolutions(t, v.Note, got, []powhash.Solution{{Nonce: nonce, Work: v.Work, Result: v.Result}})
+	}
+}
