@@ -24,29 +24,35 @@ func compressGeneric(s *States, b *Block, lane int) {
 
 // compress advances s by the block in w[:16], and overwrites the rest of w.
 func (s *State) compress(w *[64]uint32) {
-	for t := 16; t < 64; t++ {
-		w[t] = Sigma1(w[t-2]) + w[t-7] + Sigma0(w[t-15]) + w[t-16]
-	}
 	end := *s
-	end.Rounds(w, 0, 64)
+	end.Rounds(w, 0, 16, 64)
 	for i := range s {
 		s[i] += end[i]
 	}
 }
 
-// Rounds runs rounds from to end-1 of the schedule w, which must be a multiple of four rounds.
-func (s *State) Rounds(w *[64]uint32, from, end int) {
+// Rounds runs rounds from to end-1 in portable Go. The schedule w is given up to
+// word known-1, where known is at least 16, and Rounds computes the rest as it
+// goes. Both known and end must lie an even number of rounds after from.
+func (s *State) Rounds(w *[64]uint32, from, known, end int) {
 	a, b, c, d, e, f, g, h := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-	for t := from; t < end; t += 4 {
-		h += w[t] + K[t] + Mix1(e, f, g)
+
+	// The constant limits let the compiler drop the bounds checks.
+	for t := max(from, 0); t < 63 && t < known; t += 2 {
+		h = h + w[t] + K[t] + Mix1(e, f, g)
 		d, h = d+h, h+Mix0(a, b, c)
-		g += w[t+1] + K[t+1] + Mix1(d, e, f)
-		c, g = c+g, g+Mix0(h, a, b)
-		f += w[t+2] + K[t+2] + Mix1(c, d, e)
-		b, f = b+f, f+Mix0(g, h, a)
-		e += w[t+3] + K[t+3] + Mix1(b, c, d)
-		a, e = a+e, e+Mix0(f, g, h)
-		a, b, c, d, e, f, g, h = e, f, g, h, a, b, c, d
+		g = g + w[t+1] + K[t+1] + Mix1(d, e, f)
+		a, b, c, d, e, f, g, h = g+Mix0(h, a, b), h, a, b, c+g, d, e, f
 	}
-	*s = State{a, b, c, d, e, f, g, h}
+
+	// The schedule fills the time in which each round waits for the one before.
+	for t := max(known, 16); t < 63 && t < end; t += 2 {
+		w[t] = Sigma1(w[t-2]) + w[t-7] + Sigma0(w[t-15]) + w[t-16]
+		h = h + w[t] + K[t] + Mix1(e, f, g)
+		d, h = d+h, h+Mix0(a, b, c)
+		w[t+1] = Sigma1(w[t-1]) + w[t-6] + Sigma0(w[t-14]) + w[t-15]
+		g = g + w[t+1] + K[t+1] + Mix1(d, e, f)
+		a, b, c, d, e, f, g, h = g+Mix0(h, a, b), h, a, b, c+g, d, e, f
+	}
+	s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7] = a, b, c, d, e, f, g, h
 }

@@ -10,7 +10,9 @@ type Row [Lanes]uint32
 
 // Fill sets every lane to word.
 func (r *Row) Fill(word uint32) {
-	*r = Row{word, word, word, word, word, word, word, word, word, word, word, word, word, word, word, word}
+	for i := 0; i <= Lanes-4; i += 4 {
+		r[i], r[i+1], r[i+2], r[i+3] = word, word, word, word
+	}
 }
 
 // States is a [State] in each lane: word i of a lane is s[i][lane].
@@ -41,8 +43,16 @@ type Block [16]Row
 
 // SetLane reads p, up to a block of whole words, into the start of one lane.
 func (b *Block) SetLane(lane int, p []byte) {
-	for t := 0; len(p) >= 4; t, p = t+1, p[4:] {
-		b[t][lane] = binary.BigEndian.Uint32(p)
+	rows := b[:len(p)/4]
+	for ; len(rows) >= 4; rows, p = rows[4:], p[16:] {
+		quad := (*[16]byte)(p)
+		rows[0][lane] = binary.BigEndian.Uint32(quad[0:])
+		rows[1][lane] = binary.BigEndian.Uint32(quad[4:])
+		rows[2][lane] = binary.BigEndian.Uint32(quad[8:])
+		rows[3][lane] = binary.BigEndian.Uint32(quad[12:])
+	}
+	for t := range rows {
+		rows[t][lane] = binary.BigEndian.Uint32(p[4*t:])
 	}
 }
 
