@@ -3,6 +3,7 @@ package sha256d
 import (
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/sha2"
 )
 
 // backends returns those that this machine can run, fastest first.
@@ -11,9 +12,10 @@ func backends() []engine.Backend {
 	for _, m := range methods() {
 		if m.available {
 			list = append(list, engine.Backend{
-				Name: m.name,
-				New:  func(int, []byte) engine.Kernel { return newKernel(m) },
-				Sum:  m.sum,
+				Name:   m.name,
+				Widths: []int{sha2.Lanes},
+				New:    func(int, []byte) engine.Kernel { return newKernel(m) },
+				Sum:    m.sum,
 			})
 		}
 	}

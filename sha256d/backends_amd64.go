@@ -10,15 +10,45 @@ import (
 // methods returns every fast backend of this architecture, fastest first.
 func methods() []method {
 	mixes := cpu.SHANI && cpu.MixesSSEAndAVX
-	return []method{
-		{name: "avx512+sha-ni", available: cpu.AVX512 && mixes, scan: scanAVX512SHANI, group: 8, batch: sha2.AVX512, single: sha2.SHANI},
-		{name: "avx2+sha-ni", available: cpu.AVX2 && mixes, scan: scanAVX2SHANI, group: 8, batch: sha2.SHANI, single: sha2.SHANI},
-		{name: "avx512", available: cpu.AVX512, scan: scanAVX512, group: 16, batch: sha2.AVX512},
-		{name: "sha-ni", available: cpu.SHANI, scan: scanSHANI, group: 4, batch: sha2.SHANI, single: sha2.SHANI},
-		{name: "avx2", available: cpu.AVX2, scan: scanAVX2, group: 8, batch: sha2.AVX2},
+	list := []method{
+		{
+			name: "avx512", available: cpu.AVX512,
+			scan: scanAVX512, group: 16, batch: sha2.AVX512, single: sha2.Serial(),
+		},
+		{
+			name: "avx512+sha-ni", available: cpu.AVX512 && mixes,
+			scan: scanAVX512SHANI, group: 8, batch: sha2.AVX512, single: sha2.SHANI,
+		},
+		{
+			name: "avx2+sha-ni", available: cpu.AVX2 && mixes,
+			scan: scanAVX2SHANI, group: 8, batch: sha2.SHANI, single: sha2.SHANI,
+		},
+		{
+			name: "sha-ni", available: cpu.SHANI,
+			scan: scanSHANI, group: 4, batch: sha2.SHANI, single: sha2.SHANI,
+		},
+		{
+			name: "avx2", available: cpu.AVX2,
+			scan: scanAVX2, group: 8, batch: sha2.AVX2, single: sha2.Generic,
+		},
 		generic,
 	}
+	if cpu.SplitsAVX512 {
+		list[0], list[1] = list[1], list[0]
+	}
+	return list
 }
+
+func sum(isa sha2.ISA, data []byte) (digest [32]byte) {
+	if isa != sha2.SHANI || len(data) != headerSize {
+		return sumBlocks(isa, data)
+	}
+	sumHeaderSHANI(&digest, (*[headerSize]byte)(data), &sha2.IV, &sha2.K)
+	return digest
+}
+
+//go:noescape
+func sumHeaderSHANI(digest *[32]byte, header *[headerSize]byte, iv *sha2.State, k *[64]uint32)
 
 //go:noescape
 func scanAVX512SHANI(j *job, first uint32, hits []uint16)

@@ -32,11 +32,13 @@ type block struct {
 	wk [64]uint32
 }
 
-// nonceWord is the place of the byte-swapped nonce in the header's last block.
-const nonceWord = 3
+const (
+	headerSize = 80
+	nonceWord  = 3 // the place of the byte-swapped nonce in the header's last block
+)
 
 func (j *job) prepare(header []byte, target *powhash.Target) {
-	j.header = block{words: [16]uint32{4: 1 << 31, 15: 80 * 8}, start: sha2.IV}
+	j.header = block{words: [16]uint32{4: 1 << 31, 15: headerSize * 8}, start: sha2.IV}
 	sha2.Generic.Blocks(&j.header.start, header[:sha2.BlockSize])
 	for t := range nonceWord {
 		j.header.words[t] = binary.BigEndian.Uint32(header[sha2.BlockSize+4*t:])

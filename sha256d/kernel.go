@@ -1,7 +1,6 @@
 package sha256d
 
 import (
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/powhash/powhash"
@@ -20,8 +19,8 @@ type method struct {
 	available bool
 	scan      scanFunc
 	group     int      // nonces for each element of hits
-	batch     sha2.ISA // for many headers
-	single    sha2.ISA // for one
+	batch     sha2.ISA // for headers in lanes
+	single    sha2.ISA // for a header alone
 }
 
 // Work between two looks at Stop: about 100 microseconds of it.
@@ -38,14 +37,8 @@ type kernel struct {
 	lanes *lanes
 }
 
-// lanes is allocated by itself, which aligns its rows with cache lines.
-type lanes struct {
-	state sha2.States
-	block sha2.Block
-}
-
 func newKernel(m method) *kernel {
-	return &kernel{method: m, hits: make([]uint16, noncesPerCall/m.group), lanes: new(lanes)}
+	return &kernel{method: m, hits: make([]uint16, noncesPerCall/m.group), lanes: newLanes()}
 }
 
 func (k *kernel) Scan(stop engine.Stop, r engine.Range, candidates []uint64) ([]uint64, error) {
@@ -82,45 +75,26 @@ func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 				return err
 			}
 		}
-		if work := b.Work[i:min(i+sha2.Lanes, len(b.Work))]; len(work) == 1 {
-			b.Out[i] = k.sum(work[0].Header)
-		} else {
+		if work := b.Work[i:min(i+sha2.Lanes, len(b.Work))]; len(work) >= k.fewestInLanes() {
 			k.lanes.hash(k.batch, work, b.Out[i:])
+		} else {
+			for n, w := range work {
+				b.Out[i+n] = k.sum(w.Header)
+			}
 		}
 	}
 	return nil
 }
 
-func (m *method) sum(header []byte) powhash.Result {
-	return powhash.Result{Digest: powhash.DigestFromLE(sum(m.single, header))}
+// fewestInLanes returns how many headers it takes for lanes to beat hashing
+// them one by one. With SHA instructions for that, it is about half a vector.
+func (m *method) fewestInLanes() int {
+	if m.single == sha2.Generic {
+		return 2
+	}
+	return m.batch.Width()/2 + 1
 }
 
-// hash puts one header in each lane.
-func (l *lanes) hash(isa sha2.ISA, work []powhash.Work, out []powhash.Result) {
-	s, b := &l.state, &l.block
-
-	s.Fill(&sha2.IV)
-	for lane := range work {
-		b.SetLane(lane, work[lane].Header[:64])
-	}
-	isa.Compress(s, b, len(work))
-
-	for lane := range work {
-		b.SetLane(lane, work[lane].Header[64:80])
-	}
-	b.Pad(80)
-	isa.Compress(s, b, len(work))
-
-	copy(b[:], s[:])
-	b.Pad(sha2.Size)
-	s.Fill(&sha2.IV)
-	isa.Compress(s, b, len(work))
-
-	for lane := range work {
-		var number [32]byte
-		for i := range s {
-			binary.LittleEndian.PutUint32(number[28-4*i:], s[i][lane])
-		}
-		out[lane] = powhash.Result{Digest: powhash.DigestFromBE(number)}
-	}
+func (m *method) sum(header []byte) powhash.Result {
+	return powhash.Result{Digest: powhash.DigestFromLE(sum(m.single, header))}
 }

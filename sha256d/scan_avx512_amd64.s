@@ -173,6 +173,8 @@ group:
 	EXPAND(37, Z9); ADD_WK(HEADER(block_wk, 37), Z9, Z2); ROUND(Z3, Z4, Z5, Z6, Z7, Z0, Z1, Z2)
 	EXPAND(38, Z8); ADD_WK(HEADER(block_wk, 38), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
 	EXPAND(39, Z9); ADD_WK(HEADER(block_wk, 39), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
+	MOVL        $3, R11
+headerRounds:
 	EXPAND(40, Z8); ADD_WK(HEADER(block_wk, 40), Z8, Z7); ROUND(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
 	EXPAND(41, Z9); ADD_WK(HEADER(block_wk, 41), Z9, Z6); ROUND(Z7, Z0, Z1, Z2, Z3, Z4, Z5, Z6)
 	EXPAND(42, Z8); ADD_WK(HEADER(block_wk, 42), Z8, Z5); ROUND(Z6, Z7, Z0, Z1, Z2, Z3, Z4, Z5)
@@ -181,22 +183,12 @@ group:
 	EXPAND(45, Z9); ADD_WK(HEADER(block_wk, 45), Z9, Z2); ROUND(Z3, Z4, Z5, Z6, Z7, Z0, Z1, Z2)
 	EXPAND(46, Z8); ADD_WK(HEADER(block_wk, 46), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
 	EXPAND(47, Z9); ADD_WK(HEADER(block_wk, 47), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
-	EXPAND(48, Z8); ADD_WK(HEADER(block_wk, 48), Z8, Z7); ROUND(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
-	EXPAND(49, Z9); ADD_WK(HEADER(block_wk, 49), Z9, Z6); ROUND(Z7, Z0, Z1, Z2, Z3, Z4, Z5, Z6)
-	EXPAND(50, Z8); ADD_WK(HEADER(block_wk, 50), Z8, Z5); ROUND(Z6, Z7, Z0, Z1, Z2, Z3, Z4, Z5)
-	EXPAND(51, Z9); ADD_WK(HEADER(block_wk, 51), Z9, Z4); ROUND(Z5, Z6, Z7, Z0, Z1, Z2, Z3, Z4)
-	EXPAND(52, Z8); ADD_WK(HEADER(block_wk, 52), Z8, Z3); ROUND(Z4, Z5, Z6, Z7, Z0, Z1, Z2, Z3)
-	EXPAND(53, Z9); ADD_WK(HEADER(block_wk, 53), Z9, Z2); ROUND(Z3, Z4, Z5, Z6, Z7, Z0, Z1, Z2)
-	EXPAND(54, Z8); ADD_WK(HEADER(block_wk, 54), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
-	EXPAND(55, Z9); ADD_WK(HEADER(block_wk, 55), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
-	EXPAND(56, Z8); ADD_WK(HEADER(block_wk, 56), Z8, Z7); ROUND(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
-	EXPAND(57, Z9); ADD_WK(HEADER(block_wk, 57), Z9, Z6); ROUND(Z7, Z0, Z1, Z2, Z3, Z4, Z5, Z6)
-	EXPAND(58, Z8); ADD_WK(HEADER(block_wk, 58), Z8, Z5); ROUND(Z6, Z7, Z0, Z1, Z2, Z3, Z4, Z5)
-	EXPAND(59, Z9); ADD_WK(HEADER(block_wk, 59), Z9, Z4); ROUND(Z5, Z6, Z7, Z0, Z1, Z2, Z3, Z4)
-	EXPAND(60, Z8); ADD_WK(HEADER(block_wk, 60), Z8, Z3); ROUND(Z4, Z5, Z6, Z7, Z0, Z1, Z2, Z3)
-	EXPAND(61, Z9); ADD_WK(HEADER(block_wk, 61), Z9, Z2); ROUND(Z3, Z4, Z5, Z6, Z7, Z0, Z1, Z2)
-	EXPAND(62, Z8); ADD_WK(HEADER(block_wk, 62), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
-	EXPAND(63, Z9); ADD_WK(HEADER(block_wk, 63), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
+	ADDQ        $512, BX
+	ADDQ        $32, SI
+	DECL        R11
+	JNZ         headerRounds
+	SUBQ        $1536, BX
+	SUBQ        $96, SI
 
 	// Its digest is the next message.
 	ADD_WORD(HEADER(block_start, 0), Z0); VMOVDQU32 Z0, W(0)
@@ -249,6 +241,8 @@ group:
 	SIGMA1(Z8); ADD_WORD(DIGEST(block_terms, 30), Z8); VPADDD W(23), Z8, Z8; VMOVDQU32 Z8, W(30); ADD_WK(DIGEST(block_wk, 30), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
 	SIGMA1(Z9); ADD_WORD(DIGEST(block_terms, 31), Z9); VPADDD W(24), Z9, Z9; ADD_SIGMA0(16, Z9); VMOVDQU32 Z9, W(31); ADD_WK(DIGEST(block_wk, 31), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
 	EXPAND(32, Z8); ADD_WK(DIGEST(block_wk, 32), Z8, Z7); ROUND(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
+	MOVL        $3, R11
+digestRounds:
 	EXPAND(33, Z9); ADD_WK(DIGEST(block_wk, 33), Z9, Z6); ROUND(Z7, Z0, Z1, Z2, Z3, Z4, Z5, Z6)
 	EXPAND(34, Z8); ADD_WK(DIGEST(block_wk, 34), Z8, Z5); ROUND(Z6, Z7, Z0, Z1, Z2, Z3, Z4, Z5)
 	EXPAND(35, Z9); ADD_WK(DIGEST(block_wk, 35), Z9, Z4); ROUND(Z5, Z6, Z7, Z0, Z1, Z2, Z3, Z4)
@@ -257,22 +251,12 @@ group:
 	EXPAND(38, Z8); ADD_WK(DIGEST(block_wk, 38), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
 	EXPAND(39, Z9); ADD_WK(DIGEST(block_wk, 39), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
 	EXPAND(40, Z8); ADD_WK(DIGEST(block_wk, 40), Z8, Z7); ROUND(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
-	EXPAND(41, Z9); ADD_WK(DIGEST(block_wk, 41), Z9, Z6); ROUND(Z7, Z0, Z1, Z2, Z3, Z4, Z5, Z6)
-	EXPAND(42, Z8); ADD_WK(DIGEST(block_wk, 42), Z8, Z5); ROUND(Z6, Z7, Z0, Z1, Z2, Z3, Z4, Z5)
-	EXPAND(43, Z9); ADD_WK(DIGEST(block_wk, 43), Z9, Z4); ROUND(Z5, Z6, Z7, Z0, Z1, Z2, Z3, Z4)
-	EXPAND(44, Z8); ADD_WK(DIGEST(block_wk, 44), Z8, Z3); ROUND(Z4, Z5, Z6, Z7, Z0, Z1, Z2, Z3)
-	EXPAND(45, Z9); ADD_WK(DIGEST(block_wk, 45), Z9, Z2); ROUND(Z3, Z4, Z5, Z6, Z7, Z0, Z1, Z2)
-	EXPAND(46, Z8); ADD_WK(DIGEST(block_wk, 46), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
-	EXPAND(47, Z9); ADD_WK(DIGEST(block_wk, 47), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
-	EXPAND(48, Z8); ADD_WK(DIGEST(block_wk, 48), Z8, Z7); ROUND(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
-	EXPAND(49, Z9); ADD_WK(DIGEST(block_wk, 49), Z9, Z6); ROUND(Z7, Z0, Z1, Z2, Z3, Z4, Z5, Z6)
-	EXPAND(50, Z8); ADD_WK(DIGEST(block_wk, 50), Z8, Z5); ROUND(Z6, Z7, Z0, Z1, Z2, Z3, Z4, Z5)
-	EXPAND(51, Z9); ADD_WK(DIGEST(block_wk, 51), Z9, Z4); ROUND(Z5, Z6, Z7, Z0, Z1, Z2, Z3, Z4)
-	EXPAND(52, Z8); ADD_WK(DIGEST(block_wk, 52), Z8, Z3); ROUND(Z4, Z5, Z6, Z7, Z0, Z1, Z2, Z3)
-	EXPAND(53, Z9); ADD_WK(DIGEST(block_wk, 53), Z9, Z2); ROUND(Z3, Z4, Z5, Z6, Z7, Z0, Z1, Z2)
-	EXPAND(54, Z8); ADD_WK(DIGEST(block_wk, 54), Z8, Z1); ROUND(Z2, Z3, Z4, Z5, Z6, Z7, Z0, Z1)
-	EXPAND(55, Z9); ADD_WK(DIGEST(block_wk, 55), Z9, Z0); ROUND(Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z0)
-	EXPAND(56, Z8); ADD_WK(DIGEST(block_wk, 56), Z8, Z7); ROUND(Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
+	ADDQ        $512, BX
+	ADDQ        $32, SI
+	DECL        R11
+	JNZ         digestRounds
+	SUBQ        $1536, BX
+	SUBQ        $96, SI
 	EXPAND(57, Z9); ADD_WK(DIGEST(block_wk, 57), Z9, Z6); NEW_E(Z2, Z3, Z4, Z5, Z6)
 	EXPAND(58, Z8); ADD_WK(DIGEST(block_wk, 58), Z8, Z5); NEW_E(Z1, Z2, Z3, Z4, Z5)
 	EXPAND(59, Z9); ADD_WK(DIGEST(block_wk, 59), Z9, Z4); NEW_E(Z0, Z1, Z2, Z3, Z4)

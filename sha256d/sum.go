@@ -18,7 +18,8 @@ func Sum(data []byte) [32]byte {
 	return sha256.Sum256(inner[:])
 }
 
-func sum(isa sha2.ISA, data []byte) [32]byte {
+// sumBlocks is sum on any ISA and for any length.
+func sumBlocks(isa sha2.ISA, data []byte) [32]byte {
 	s := sha2.IV
 	isa.Blocks(&s, data)
 

@@ -10,11 +10,12 @@ import (
 
 // A block is the shape of one of the two blocks in a job.
 type block struct {
-	name   string
-	index  int
-	first  int // the first word that varies with the nonce
-	varies [64]bool
-	zero   [64]bool
+	name        string
+	index       int // among the two
+	first       int // the first word that varies with the nonce
+	wholeRounds int // the number of rounds whose new a matters
+	varies      [64]bool
+	zero        [64]bool
 }
 
 // Either block needs exactly this many rounds after that of its first varying
@@ -23,21 +24,25 @@ type block struct {
 const roundsLeft = 60
 
 var (
-	header = newBlock("header", 0, 3, 3)
-	digest = newBlock("digest", 1, 0, 7)
+	header = block{name: "header", index: 0, first: 3, wholeRounds: 64}.endingAt(3)
+
+	// A new a takes four rounds to have any effect on e.
+	digest = block{name: "digest", index: 1, first: 0, wholeRounds: 57}.endingAt(7)
+
+	// anyBlock assumes nothing, and takes every term from the schedule.
+	anyBlock = block{}.endingAt(15)
 )
 
-// newBlock describes a message that ends with the varying words first to last.
-func newBlock(name string, index, first, last int) *block {
-	b := &block{name: name, index: index, first: first}
+// endingAt completes b for a message whose words vary from b.first to its last.
+func (b block) endingAt(last int) *block {
 	for t := range 16 {
-		b.varies[t] = first <= t && t <= last
+		b.varies[t] = b.first <= t && t <= last
 		b.zero[t] = last+1 < t && t < 15
 	}
 	for t := 16; t < 64; t++ {
 		b.varies[t] = b.varies[t-2] || b.varies[t-7] || b.varies[t-15] || b.varies[t-16]
 	}
-	return b
+	return &b
 }
 
 // last returns the last round that is needed.

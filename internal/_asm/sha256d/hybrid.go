@@ -12,7 +12,7 @@ import (
 // On AMD that is far cheaper than SHA256MSG2, which is microcoded.
 //
 // The two kinds of work run side by side, on different groups of nonces. One
-// turn of the loop has two phases, and completes group g:
+// turn of the outer loop has two phases, and completes group g:
 //
 //	            first phase      second phase
 //	vectors     digest of g      header of g+2
@@ -22,46 +22,74 @@ import (
 // on whatever the frame holds, and group 0 overwrites the two false results.
 type hybrid struct {
 	lanes
-	streams          int // in flight at once
-	publish, rounds2 asm.Macro
-	borrowed         asm.Macro
+	hybridShape
+	publish, rounds2, borrow, giveBack asm.Macro
 }
 
-// The frame of a hybrid, after the schedule.
+// A hybridShape fits a hybrid to an instruction set.
+type hybridShape struct {
+	width       rounds.Width
+	streams     int // nonces in the SHA unit at once, in two registers each from X1 on
+	firstVector int // the first register that is left for the schedule
+
+	// A phase ends in a loop. Each of its turns runs some steps of two rounds,
+	// and computes some pairs of words.
+	turns, steps, pairs int
+}
+
+var (
+	hybridAVX2 = hybridShape{width: rounds.AVX2, streams: 4, firstVector: 9, turns: 3, steps: 10, pairs: 4}
+
+	// Half vectors slip between the SHA instructions better than whole ones.
+	hybridAVX512 = hybridShape{width: rounds.HalfAVX512, streams: 8, firstVector: 18, turns: 5, steps: 4, pairs: 3}
+)
+
+// The frame of a hybrid. It starts with the schedule.
 const (
-	pairsAt     = 64 * 32                 // for each block, the start and each two rounds
-	pairsSize   = (1 + roundsLeft/2) * 64 //
-	earlyAt     = pairsAt + 2*pairsSize   // for each block, abef and cdgh
-	resultsAt   = earlyAt + 2*32          // abef of each lane, then cdgh
-	topsAt      = resultsAt + 2*8*16      // the last e of each lane
+	steps     = roundsLeft / 2
+	pairBytes = 8 * 8 // two words of every lane
+
+	pairsAt     = 64 * 32                         // for each block, a pair to start with and one for each step
+	earlyAt     = pairsAt + 2*(1+steps)*pairBytes // for each block, abef and cdgh
+	resultsAt   = earlyAt + 2*32                  // abef of each lane, then cdgh
+	topsAt      = resultsAt + 2*8*16              // the last e of each lane
 	hybridFrame = topsAt + 32
 )
 
-func scanHybrid(f *asm.File, isa string, w rounds.Width) {
-	h := newHybrid(f, w)
+func frame(offset int) string { return fmt.Sprintf("%d(BX)", offset) }
+
+func early(b *block, half int) string { return frame(earlyAt + 32*b.index + 16*half) }
+
+// pairsOf returns the offset of the words for a step. Step -1 is the start.
+func pairsOf(b *block, step int) int { return pairsAt + (b.index*(1+steps)+1+step)*pairBytes }
+
+// inPairs is the offset of each lane's pair, as unpacking leaves them.
+var inPairs = [8]int{0, 8, 32, 40, 16, 24, 48, 56}
+
+// result returns where a lane's abef or cdgh goes. Lanes i and i+4 share a vector.
+func result(half, lane int) string { return frame(resultsAt + 128*half + lane%4*32 + lane/4*16) }
+
+// firstRound returns the first of the two rounds of a step.
+func (b *block) firstRound(step int) int { return b.first + 1 + 2*step }
+
+// pairVaries reports whether either word of a step varies.
+func (b *block) pairVaries(step int) bool {
+	return b.varies[b.firstRound(step)] || b.varies[b.firstRound(step)+1]
+}
+
+func scanHybrid(f *asm.File, isa string, shape hybridShape) {
+	h := newHybrid(f, shape)
 	enter(f, isa, hybridFrame)
-	for _, b := range []*block{header, digest} {
-		f.Emit(`
-			VMOVDQU %s, X1
-			VSHUFPS $0x11, %[2]s, X1, X2
-			VSHUFPS $0xbb, %[2]s, X1, X3
-			VMOVDQU X2, %[3]s
-			VMOVDQU X3, %[4]s`, b.field("early", 4), b.field("early", 0), early(b, 0), early(b, 1))
-	}
+	h.setUp()
 	f.Emit("MOVQ $-2, R8\ngroup:")
 
 	f.Section("The header's rounds, beside the digest's schedule for the group before.")
-	f.Interleave(4, func() { h.rounds(header) }, func() {
-		h.gatherDigest()
-		h.schedule(digest)
-	})
-	f.Section("The digest's rounds, beside the header's schedule for two groups ahead.")
-	f.Interleave(4, func() { h.rounds(digest) }, func() {
-		h.nextNonces()
-		h.schedule(header)
-	})
+	h.phase(header, digest, h.gatherDigest)
 
-	f.Section("Compare the top 32 bits.")
+	f.Section("The digest's rounds, beside the header's schedule for two groups ahead.")
+	h.phase(digest, header, h.nextNonces)
+
+	f.Section("Compare the top 32 bits. Move on in hits only after group 0.")
 	h.Move(frame(topsAt), "T2")
 	h.compare("T2")
 	f.Emit(`
@@ -74,122 +102,137 @@ func scanHybrid(f *asm.File, isa string, w rounds.Width) {
 		RET`)
 }
 
-func newHybrid(f *asm.File, w rounds.Width) *hybrid {
-	// SHA256RNDS2 reaches only X1 to X15. With AVX-512 the vectors keep out of them.
-	h, firstVector := &hybrid{streams: 4}, 9
-	if w.EVEX {
-		h.streams, firstVector = 8, 18
-	}
-	h.lanes = newLanes(f, rounds.NewSchedule(f, w, firstVector))
+func newHybrid(f *asm.File, shape hybridShape) *hybrid {
+	h := &hybrid{lanes: newLanes(f, rounds.NewSchedule(f, shape.width, shape.firstVector)), hybridShape: shape}
 
 	f.Doc("Store x and y, plus the two words at wk, as a pair for each lane.")
 	h.publish = f.Define("PUBLISH(x, y, wk, at)", func() {
-		f.Emit(`
-			VPBROADCASTQ wk, T0
-			VPUNPCKLDQ y, x, T1
-			VPUNPCKHDQ y, x, T2
-			VPADDD T0, T1, T1
-			VPADDD T0, T2, T2`)
+		if h.EVEX {
+			f.Emit(`
+				VPADDD.BCST wk, x, T1
+				VPADDD.BCST 4+wk, y, T0
+				VPUNPCKHDQ T0, T1, T2
+				VPUNPCKLDQ T0, T1, T1`)
+		} else {
+			f.Emit(`
+				VPBROADCASTQ wk, T0
+				VPUNPCKLDQ y, x, T1
+				VPUNPCKHDQ y, x, T2
+				VPADDD T0, T1, T1
+				VPADDD T0, T2, T2`)
+		}
 		h.Move("T1", "at(BX)")
 		h.Move("T2", "(at+32)(BX)")
 	})
 	f.Doc("Two rounds, with a published pair. The new abef replaces cdgh.")
-	h.rounds2 = f.Define("ROUNDS2(pair, abef, cdgh)", func() {
-		f.Emit("VMOVQ pair, X0\nSHA256RNDS2 X0, abef, cdgh")
+	h.rounds2 = f.Define("ROUNDS2(at, abef, cdgh)", func() {
+		f.Emit("VMOVQ at(R10), X0\nSHA256RNDS2 X0, abef, cdgh")
 	})
-	if w.EVEX {
-		f.Doc("ROUNDS2 for the eighth stream, which borrows X1 to stand for X16.")
-		h.borrowed = f.Define("BORROWED_ROUNDS2(pair, abef, cdgh)", func() {
-			f.Emit("VMOVDQA32 X1, X17\nVMOVDQA32 X16, X1")
-			h.rounds2("pair, abef, cdgh")
-			f.Emit("VMOVDQA32 X1, X16\nVMOVDQA32 X17, X1")
-		})
+	if h.EVEX {
+		f.Doc("SHA256RNDS2 cannot reach X16, so the eighth stream borrows X1 to stand for it.")
+		h.borrow = f.Define("BORROW", func() { f.Emit("VMOVDQA32 X1, X17\nVMOVDQA32 X16, X1") })
+		h.giveBack = f.Define("GIVE_BACK", func() { f.Emit("VMOVDQA32 X1, X16\nVMOVDQA32 X17, X1") })
 	}
 	return h
 }
 
-func frame(offset int) string { return fmt.Sprintf("%d(BX)", offset) }
-
-func early(b *block, half int) string { return frame(earlyAt + 32*b.index + 16*half) }
-
-// pairs returns the offset of every lane's words t-1 and t.
-func pairs(b *block, t int) int { return pairsAt + b.index*pairsSize + (t-b.first)/2*64 }
-
-// pair returns one lane's words t-1 and t, where unpacking leaves them.
-func pair(b *block, t, lane int) string {
-	if !b.varies[t-1+2*btoi(t == 0)] && !b.varies[t] {
-		return b.field("wk", t-1)
-	}
-	return frame(pairs(b, t) + [8]int{0, 8, 32, 40, 16, 24, 48, 56}[lane])
-}
-
-func btoi(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// result returns where a lane's abef or cdgh goes. Lanes i and i+4 share a vector.
-func result(half, lane int) string { return frame(resultsAt + 128*half + lane%4*32 + lane/4*16) }
-
-// schedule computes and publishes every pair of a block that varies.
-func (h *hybrid) schedule(b *block) {
-	// The first word is published after a zero: added to abef, that adds it to a and e.
-	h.f.Emit("%s T0, T0, T0", h.xor())
-	for i, op := range []string{"VPUNPCKLDQ", "VPUNPCKHDQ"} {
-		h.f.Emit("%s W(%d), T0, T1", op, b.first)
-		h.Move("T1", frame(pairs(b, b.first)+32*i))
-	}
-
-	for t := b.first + 2; t <= b.last(); t += 2 {
-		if !b.varies[t-1] && !b.varies[t] {
-			continue
-		}
-		for _, t := range []int{t - 1, t} {
-			switch w := h.Word(t); {
-			case !b.varies[t]:
-				h.f.Emit("%s %[2]s, %[2]s, %[2]s", h.xor(), w)
-			case t < 16:
-				h.Move(fmt.Sprintf("W(%d)", t), w)
-			default:
-				b.expandByTerms(h.f, h.Schedule, t)
+// setUp fills in the parts of the frame that are the same for every group.
+func (h *hybrid) setUp() {
+	for _, b := range []*block{header, digest} {
+		h.f.Emit(`
+			VMOVDQU %s, X1
+			VSHUFPS $0x11, %[2]s, X1, X2
+			VSHUFPS $0xbb, %[2]s, X1, X3
+			VMOVDQU X2, %[3]s
+			VMOVDQU X3, %[4]s`, b.field("early", 4), b.field("early", 0), early(b, 0), early(b, 1))
+		for step := range steps {
+			if !b.pairVaries(step) {
+				h.f.Line(func() {
+					h.f.Emit("VPBROADCASTQ %s, T0", b.field("wk", b.firstRound(step)))
+					h.Move("T0", frame(pairsOf(b, step)))
+					h.Move("T0", frame(pairsOf(b, step)+32))
+				})
 			}
 		}
-		h.publish(h.Word(t-1), h.Word(t), b.field("wk", t-1), pairs(b, t))
 	}
+	// The loop takes all the terms of word 31 from the schedule.
+	h.f.Emit("VPBROADCASTD %s, T0", digest.field("words", 15))
+	h.Move("T0", "W(15)")
 }
 
-func (h *hybrid) xor() string {
-	if h.EVEX {
-		return "VPXORD"
-	}
-	return "VPXOR"
-}
+// phase runs the rounds of one block, with R10 at its pairs. Beside them it
+// computes the schedule of the other, whose message comes from fill.
+func (h *hybrid) phase(running, next *block, fill func()) {
+	f, lastStreams := h.f, h.Lanes-h.streams
+	loopStep, loopPair := steps-h.turns*h.steps, steps-h.turns*h.pairs
 
-// rounds runs a block's rounds in all eight lanes, and stores what is needed of them.
-func (h *hybrid) rounds(b *block) {
-	for first := 0; first < h.Lanes; first += h.streams {
-		each := func(emit func(lane int, state asm.Regs)) {
-			for i := range h.streams {
-				h.f.Line(func() { emit(first+i, asm.Range("X", 1+2*i, 2)) })
-			}
+	f.Emit("LEAQ %s, R10", frame(pairsOf(running, 0)))
+	f.Interleave(4, func() {
+		for first := 0; first < lastStreams; first += h.streams {
+			h.start(running, first)
+			h.run(first, 0, steps)
+			h.finish(running, first)
 		}
-		each(func(lane int, state asm.Regs) {
-			h.f.Emit("VMOVDDUP %s, %[2]s\nVPADDD %[3]s, %[2]s, %[2]s", pair(b, b.first, lane), state[0], early(b, 0))
+		h.start(running, lastStreams)
+		h.run(lastStreams, 0, loopStep)
+	}, func() {
+		fill()
+		h.publishStart(next)
+		h.schedule(next, 0, loopPair)
+	})
+
+	// Two words of the schedule are as long as their pairs, so BX serves both.
+	loop(f, running, h.turns, 2*h.pairs, h.Width, func() {
+		f.Interleave(4,
+			func() { h.run(lastStreams, loopStep, loopStep+h.steps) },
+			func() { h.schedule(next, loopPair, loopPair+h.pairs) })
+		f.Emit("ADDQ $%d, R10", h.steps*pairBytes)
+	})
+	h.finish(running, lastStreams)
+}
+
+// state returns the registers of a lane's abef and cdgh, after an even number of steps.
+func (h *hybrid) state(lane int) asm.Regs { return asm.Range("X", 1+2*(lane%h.streams), 2) }
+
+// start loads a state for each stream, from the given lane on.
+func (h *hybrid) start(b *block, first int) {
+	for lane := first; lane < first+h.streams; lane++ {
+		h.f.Line(func() {
+			state := h.state(lane)
+			h.f.Emit("VMOVDDUP %s, %s", frame(pairsOf(b, -1)+inPairs[lane]), state[0])
+			h.f.Emit("VPADDD %s, %[2]s, %[2]s", early(b, 0), state[0])
 			h.Move(early(b, 1), state[1])
 		})
-		for step := range roundsLeft / 2 {
-			each(func(lane int, state asm.Regs) {
-				run := h.rounds2
-				if state[1] == "X16" {
-					run, state[1] = h.borrowed, "X1"
-				}
-				run(pair(b, b.first+2+2*step, lane), state.From(step))
-			})
+	}
+}
+
+// run takes each stream, from the given lane on, through an even number of steps.
+func (h *hybrid) run(first, fromStep, toStep int) {
+	for step := fromStep; step < toStep; step++ {
+		for lane := first; lane < first+h.streams; lane++ {
+			at, state := step*pairBytes+inPairs[lane], h.state(lane)
+			switch {
+			case state[1] != "X16":
+				h.rounds2(at, state.From(step))
+			case step%2 == 0: // one loan for two steps
+				h.f.Line(func() {
+					h.borrow()
+					h.rounds2(at, state[0], "X1")
+				})
+				h.f.Line(func() {
+					h.rounds2(at+pairBytes, "X1", state[0])
+					h.giveBack()
+				})
+			}
 		}
-		each(func(lane int, state asm.Regs) {
-			if b == header {
+	}
+}
+
+// finish stores what is needed of each stream's last state.
+func (h *hybrid) finish(b *block, first int) {
+	for lane := first; lane < first+h.streams; lane++ {
+		h.f.Line(func() {
+			if state := h.state(lane); b == header {
 				h.Move(state[0], result(0, lane))
 				h.Move(state[1], result(1, lane))
 			} else {
@@ -202,23 +245,59 @@ func (h *hybrid) rounds(b *block) {
 // gatherDigest turns the results of the header's rounds into words 0 to 7 of
 // the next schedule. It must come before those rounds store any more.
 func (h *hybrid) gatherDigest() {
-	x, y, w := h.Word(0), h.Word(1), "T2"
+	x, y := h.Word(0), h.Word(1)
 	for half, words := range [2][4]int{{5, 4, 1, 0}, {7, 6, 3, 2}} {
 		for i, t := range words {
-			h.f.Line(func() {
-				if i%2 == 0 {
-					unpack := [2]string{"VPUNPCKLDQ", "VPUNPCKHDQ"}[i/2]
-					for j, reg := range []string{x, y} {
-						h.Move(result(half, 2*j), reg)
-						h.f.Emit("%s %s, %[3]s, %[3]s", unpack, result(half, 2*j+1), reg)
-					}
+			if i%2 == 0 {
+				for j, reg := range []string{x, y} {
+					h.Move(result(half, 2*j), reg)
+					h.f.Emit("VPUNPCK%cDQ %s, %[3]s, %[3]s", "LH"[i/2], result(half, 2*j+1), reg)
 				}
-			})
-			h.f.Line(func() {
-				h.f.Emit("%s %s, %s, %s", [2]string{"VPUNPCKLQDQ", "VPUNPCKHQDQ"}[i%2], y, x, w)
-				h.AddWord(header.field("start", t), w)
-				h.Move(w, fmt.Sprintf("W(%d)", t))
-			})
+			}
+			h.f.Emit("VPUNPCK%cQDQ %s, %s, T2", "LH"[i%2], y, x)
+			h.AddWord(header.field("start", t), "T2")
+			h.Move("T2", fmt.Sprintf("W(%d)", t))
 		}
+	}
+}
+
+// publishStart pairs a zero with the first word that varies. Two such pairs,
+// added to abef, add that word to a and to e.
+func (h *hybrid) publishStart(b *block) {
+	h.zero("T0")
+	for i, half := range "LH" {
+		h.f.Emit("VPUNPCK%cDQ W(%d), T0, T1", half, b.first)
+		h.Move("T1", frame(pairsOf(b, -1)+32*i))
+	}
+}
+
+// schedule computes and publishes the words of some steps.
+func (h *hybrid) schedule(b *block, fromStep, toStep int) {
+	for step := fromStep; step < toStep; step++ {
+		if !b.pairVaries(step) {
+			continue
+		}
+		first := b.firstRound(step)
+		for t := first; t <= first+1; t++ {
+			switch {
+			case !b.varies[t]:
+				h.zero(h.Word(t)) // wk holds the word
+			case t < 16:
+				h.Move(fmt.Sprintf("W(%d)", t), h.Word(t))
+			case step < steps-h.turns*h.pairs:
+				b.expandByTerms(h.f, h.Schedule, t)
+			default:
+				anyBlock.expandByTerms(h.f, h.Schedule, t)
+			}
+		}
+		h.publish(h.Word(first), h.Word(first+1), b.field("wk", first), pairsOf(b, step))
+	}
+}
+
+func (h *hybrid) zero(reg string) {
+	if h.EVEX {
+		h.f.Emit("VPXORD %[1]s, %[1]s, %[1]s", reg)
+	} else {
+		h.f.Emit("VPXOR %[1]s, %[1]s, %[1]s", reg)
 	}
 }

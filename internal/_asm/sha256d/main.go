@@ -1,5 +1,5 @@
-// Command sha256d writes the search kernels of package sha256d. Each one is a
-// scanFunc, and reads what job.go there has computed.
+// Command sha256d writes the assembly of package sha256d. Each search kernel is
+// a scanFunc, and reads what job.go there has computed.
 package main
 
 //go:generate go run .
@@ -13,9 +13,10 @@ func main() {
 	const dir = "../../../sha256d/"
 	asm.Generate(dir+"scan_avx2_amd64.s", func(f *asm.File) { scanVector(f, "AVX2", rounds.AVX2) })
 	asm.Generate(dir+"scan_avx512_amd64.s", func(f *asm.File) { scanVector(f, "AVX512", rounds.AVX512) })
-	asm.Generate(dir+"scan_avx2shani_amd64.s", func(f *asm.File) { scanHybrid(f, "AVX2SHANI", rounds.AVX2) })
-	asm.Generate(dir+"scan_avx512shani_amd64.s", func(f *asm.File) { scanHybrid(f, "AVX512SHANI", rounds.HalfAVX512) })
+	asm.Generate(dir+"scan_avx2shani_amd64.s", func(f *asm.File) { scanHybrid(f, "AVX2SHANI", hybridAVX2) })
+	asm.Generate(dir+"scan_avx512shani_amd64.s", func(f *asm.File) { scanHybrid(f, "AVX512SHANI", hybridAVX512) })
 	asm.Generate(dir+"scan_shani_amd64.s", scanSHANI)
+	asm.Generate(dir+"sum_shani_amd64.s", sumSHANI)
 	asm.Generate(dir+"scan_sha2_arm64.s", scanARM)
 }
 

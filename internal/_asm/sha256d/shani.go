@@ -92,3 +92,50 @@ func scanSHANI(f *asm.File) {
 	}
 	f.Emit("XORL $15, R11\nMOVW R11, (DI)\nADDQ $2, DI\nDECQ CX\nJNZ group\nRET")
 }
+
+// sumSHANI emits the hash of one header, which stays in registers throughout.
+func sumSHANI(f *asm.File) {
+	s := rounds.NewSHANI(f)
+	rounds.ByteSwap(f)
+	compress := s.DefineCompress()
+	f.Doc("Quads of padding: the one bit, the length of a header, and that of a digest.")
+	f.Table("padding", 1<<31, 0, 0, 0, 0, 0, 0, 80*8, 0, 0, 0, 32*8)
+
+	f.Func("sumHeaderSHANI(digest *[32]byte, header *[headerSize]byte, iv *sha2.State, k *[64]uint32)", 0, 32)
+	f.Emit(`
+		MOVQ digest+0(FP), DI
+		MOVQ header+8(FP), SI
+		MOVQ iv+16(FP), BX
+		MOVQ k+24(FP), AX
+		MOVOU byteSwap<>(SB), X9
+		MOVOU (BX), X10
+		MOVOU 16(BX), X11`)
+	s.Pack("X10, X11")
+	f.Emit("MOVO X10, X1\nMOVO X11, X2")
+	for q, reg := range asm.Range("X", 3, 4) {
+		f.Emit("MOVOU %d(SI), %[2]s\nPSHUFB X9, %[2]s", 16*q, reg)
+	}
+	compress()
+
+	f.Section("The end of the header.")
+	f.Emit(`
+		MOVOU 64(SI), X3
+		PSHUFB X9, X3
+		MOVOU padding<>(SB), X4
+		PXOR X5, X5
+		MOVOU padding<>+16(SB), X6`)
+	compress()
+
+	f.Section("Its digest is the next message.")
+	s.Unpack("X1, X2")
+	f.Emit(`
+		MOVO X1, X3
+		MOVO X2, X4
+		MOVOU padding<>(SB), X5
+		MOVOU padding<>+32(SB), X6
+		MOVO X10, X1
+		MOVO X11, X2`)
+	compress()
+	s.Unpack("X1, X2")
+	f.Emit("PSHUFB X9, X1\nPSHUFB X9, X2\nMOVOU X1, (DI)\nMOVOU X2, 16(DI)\nRET")
+}

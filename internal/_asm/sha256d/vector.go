@@ -88,7 +88,7 @@ func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
 	}
 	v.Begin(b.first + 1)
 
-	for t := b.first + 1; t <= b.last(); t++ {
+	round := func(t int) {
 		f.Line(func() {
 			k, h := b.field("wk", t), v.State(t)[7]
 			switch {
@@ -100,12 +100,34 @@ func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
 				b.expand(f, v.Schedule, t)
 				v.AddWK(k, v.Word(t), h)
 			}
-			// A new a takes four rounds to have any effect on e.
-			if b == digest && t+4 > b.last() {
-				v.HalfRound(t)
-			} else {
+			if t < b.wholeRounds {
 				v.Round(t)
+			} else {
+				v.HalfRound(t)
 			}
 		})
 	}
+	run := func(from, to int) {
+		for t := from; t < to; t++ {
+			round(t)
+		}
+	}
+
+	// The last 24 whole rounds are alike, and the registers come round after 8.
+	const turns, period = 3, 8
+	loopStart := b.wholeRounds - turns*period
+	run(b.first+1, loopStart)
+	loop(f, b, turns, period, v.Width, func() { run(loopStart, loopStart+period) })
+	run(b.wholeRounds, b.last()+1)
+}
+
+// loop repeats body, and moves W(t) and the job's fields on by some words for
+// each turn. Loops keep a kernel in the cache of decoded instructions even when
+// another thread shares the core.
+func loop(f *asm.File, b *block, turns, words int, w rounds.Width, body func()) {
+	f.Emit("MOVL $%d, R11\n%sRounds:", turns, b.name)
+	body()
+	f.Emit("ADDQ $%d, BX\nADDQ $%d, SI", words*w.Bytes(), words*4)
+	f.Emit("DECL R11\nJNZ %sRounds", b.name)
+	f.Emit("SUBQ $%d, BX\nSUBQ $%d, SI", turns*words*w.Bytes(), turns*words*4)
 }
