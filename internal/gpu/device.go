@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/driver"
@@ -24,6 +25,7 @@ type Device struct {
 	Setup engine.Setup
 
 	context driver.Context
+	calls   atomic.Int32 // that have a stream
 	mu      sync.Mutex
 	owned   []io.Closer
 }

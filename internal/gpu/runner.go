@@ -68,7 +68,12 @@ func (r *runner) run(ctx context.Context, height uint64, epoch engine.Epoch, enq
 		return ctx.Err()
 	}
 	s.ctx, s.err = ctx, nil
-	defer func() { s.ctx = nil; r.idle <- s }()
+	r.device.calls.Add(1)
+	defer func() {
+		s.ctx = nil
+		r.device.calls.Add(-1)
+		r.idle <- s
+	}()
 
 	select {
 	case r.gate <- struct{}{}:

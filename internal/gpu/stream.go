@@ -170,10 +170,9 @@ func (s *Stream) retire() {
 	s.Fail(p.event.Close())
 }
 
-// await polls, because some drivers spin in their blocking calls. Being a
-// little late costs nothing while the next launch is queued.
+// await polls, because some drivers spin in their blocking calls.
 func (s *Stream) await(e driver.Event) (succeeded bool) {
-	for nap := firstPoll; ; nap = min(4*nap, max(s.device.Setup.LaunchTime/2, firstPoll)) {
+	for nap := firstPoll; ; nap = max(min(4*nap, s.longestNap(e)), firstPoll) {
 		done, err := e.Done()
 		if done || err != nil {
 			s.Fail(err)
@@ -181,4 +180,14 @@ func (s *Stream) await(e driver.Event) (succeeded bool) {
 		}
 		time.Sleep(nap)
 	}
+}
+
+// longestNap is short only when the device will go idle after e. Otherwise being
+// a little late costs nothing.
+func (s *Stream) longestNap(e driver.Event) time.Duration {
+	queuedBehind := len(s.pending) > 0 && s.pending[len(s.pending)-1].event != e
+	if queuedBehind || s.device.calls.Load() > 1 {
+		return s.device.Setup.LaunchTime / 2
+	}
+	return s.device.Setup.LaunchTime / 20
 }

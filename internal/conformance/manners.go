@@ -1,0 +1,102 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/powhash/powhash"
+)
+
+// Manners measures what a search costs its neighbours, on the fastest CPU backend
+// and on a device of each driver: how soon it stops, how long it holds up a
+// garbage collection, and on a device its use of a core and its rate when the
+// job changes every second. Run it with -benchtime 1x.
+func Manners(b *testing.B, c Case) {
+	for _, s := range slices.Concat(cpuSubjects(c.Algorithm, c.Config)[:1], deviceSubjects(c.Algorithm, c.Config)) {
+		b.Run(s.name, func(b *testing.B) {
+			s.skipIfMissing(b)
+			m := miner{b, Open(b, s.algorithm, s.config), c.randomWork(0)}
+			if err := m.hasher.Prepare(b.Context(), m.work.Height, m.work.Height); err != nil {
+				b.Fatal(err)
+			}
+			m.searchWhile(func() { time.Sleep(300 * time.Millisecond) })
+			for b.Loop() {
+				m.reportDelays()
+				if s.onDevice() {
+					m.reportRates()
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+type miner struct {
+	*testing.B
+	hasher powhash.Hasher
+	work   powhash.Work
+}
+
+// searchWhile searches until during returns, and times the stop.
+func (m miner) searchWhile(during func()) (hashes uint64, stopping time.Duration) {
+	ctx, cancel := context.WithCancel(m.Context())
+	defer cancel()
+	cancelled := make(chan time.Time, 1)
+	go func() {
+		during()
+		cancelled <- time.Now()
+		cancel()
+	}()
+	for {
+		done, err := m.hasher.Search(ctx, powhash.Job{Work: m.work, Target: Hardest, Count: powhash.AllNonces}, keepGoing)
+		if hashes += done; errors.Is(err, context.Canceled) {
+			return hashes, time.Since(<-cancelled)
+		}
+		if !errors.Is(err, powhash.ErrExhausted) {
+			m.Fatal(err)
+		}
+	}
+}
+
+func (m miner) reportDelays() {
+	var stops, collections []time.Duration
+	for i := range 21 {
+		_, stop := m.searchWhile(func() {
+			time.Sleep(time.Duration(30+i) * time.Millisecond)
+			start := time.Now()
+			runtime.GC()
+			collections = append(collections, time.Since(start))
+			time.Sleep(3 * time.Millisecond)
+		})
+		stops = append(stops, stop)
+	}
+	for name, delays := range map[string][]time.Duration{"stop": stops, "gc": collections} {
+		slices.Sort(delays)
+		m.ReportMetric(delays[len(delays)/2].Seconds()*1000, name+"-median-ms")
+		m.ReportMetric(delays[len(delays)-1].Seconds()*1000, name+"-worst-ms")
+	}
+}
+
+func (m miner) reportRates() {
+	const seconds = 5
+	rate := func(jobs int) float64 {
+		var total uint64
+		start := time.Now()
+		for range jobs {
+			hashes, _ := m.searchWhile(func() { time.Sleep(seconds * time.Second / time.Duration(jobs)) })
+			total += hashes
+		}
+		return float64(total) / time.Since(start).Seconds()
+	}
+	before := processTime()
+	steady := rate(1)
+	if used := processTime() - before; used > 0 {
+		m.ReportMetric(100*used.Seconds()/seconds, "%core")
+	}
+	m.ReportMetric(steady, "H/s")
+	m.ReportMetric(100*rate(seconds)/steady, "%kept")
+}

@@ -1,0 +1,44 @@
+// Package sha256d is Bitcoin's proof of work: SHA-256 applied twice.
+//
+// A header is 80 bytes, with its little-endian nonce at offset 76. Importing the
+// package registers the name "sha256d" with [powhash.Lookup].
+package sha256d
+
+import (
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/gpu"
+)
+
+// Algorithm is sha256d as a [powhash.Algorithm]. It has no parameters, so
+// [Bitcoin] is the only one.
+type Algorithm struct{ algorithm }
+
+type algorithm = engine.Algorithm
+
+// Bitcoin is the proof of work of Bitcoin, and of the chains that share it.
+var Bitcoin = newAlgorithm()
+
+func init() { powhash.Register(nil, Bitcoin) }
+
+func newAlgorithm() *Algorithm {
+	a := new(Algorithm)
+	a.algorithm = engine.NewAlgorithm(a, engine.Spec{
+		Name:       "sha256d",
+		Diff1:      powhash.Target{4: 0xff, 5: 0xff},
+		NonceAt:    map[int]int{80: 76},
+		NonceBits:  32,
+		Backends:   backends(),
+		SelfTest:   genesis,
+		OpenDevice: gpu.Opener(newProgram),
+	})
+	return a
+}
+
+// genesis is Bitcoin's first block.
+func genesis() engine.Answer {
+	return engine.HexAnswer(
+		"010000000000000000000000000000000000000000000000000000000000000000000000"+
+			"3ba3edfd7a7b12b27ac72c3e67768f617fc81bc3888a51323a9fb8aa4b1e5e4a29ab5f49ffff001d1dac2b7c",
+		"000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f")
+}
