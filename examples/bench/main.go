@@ -1,0 +1,145 @@
+// Bench measures hash rates, and prints them as a table or as JSON.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/examples/internal/cli"
+)
+
+const help = `
+bench measures hash rates. With no -backend or -device it tries every CPU
+backend but the reference, and every GPU. Lists are separated by commas.`
+
+// A row is one line of the output. Rates are in hashes a second.
+type row struct {
+	Algorithm string   `json:"algorithm"`
+	Backend   string   `json:"backend"`
+	Device    string   `json:"device,omitempty"`
+	Threads   int      `json:"threads,omitempty"`
+	Height    uint64   `json:"height,omitempty"`
+	Search    cli.Rate `json:"search,omitempty"`
+	Batch     cli.Rate `json:"batch,omitempty"`
+	Hash      cli.Rate `json:"hash,omitempty"`
+}
+
+type options struct {
+	algorithms, backends, devices, modes string
+	config                               powhash.Config
+	height                               uint64
+	duration                             time.Duration
+	json                                 bool
+}
+
+func main() {
+	cli.Main(func(ctx context.Context, args []string) error { return run(ctx, args, os.Stdout) })
+}
+
+func run(ctx context.Context, args []string, out io.Writer) error {
+	var o options
+	flags := cli.Flags("bench", help)
+	flags.StringVar(&o.algorithms, "algorithm", "sha256d", "a `list` of algorithms")
+	flags.StringVar(&o.backends, "backend", "", "a `list` of CPU backends; auto is the fastest")
+	flags.StringVar(&o.devices, "device", "", "a `list` of cuda, opencl, or names that examples/devices lists")
+	flags.StringVar(&o.modes, "mode", "search,batch", "a `list` of search, batch, and hash for one at a time")
+	flags.DurationVar(&o.duration, "time", time.Second, "the least time to measure each rate for")
+	flags.Uint64Var(&o.height, "height", 0, "the block height, for ProgPoW")
+	flags.BoolVar(&o.json, "json", false, "print a JSON object on each line")
+	flags.IntVar(&o.config.Threads, "threads", 0, "CPU threads (default one for each core)")
+	flags.Int64Var(&o.config.MaxMemory, "max-memory", 0, "host memory for hashing, in `bytes` (default 2 GiB)")
+	flags.BoolVar(&o.config.FullDataset, "full-dataset", false, "hold ProgPoW's whole dataset on a CPU")
+	flags.IntVar(&o.config.LookupGap, "lookup-gap", 0, "scrypt's lookup gap on a device (default automatic)")
+	flags.DurationVar(&o.config.LaunchTime, "launch-time", 0, "the time of one launch on a device (default 10ms)")
+	flags.StringVar(&o.config.CacheDir, "cache", "", "a `folder` for light caches and compiled kernels")
+	if err := cli.Parse(flags, args); err != nil {
+		return err
+	}
+	trials, err := o.trials()
+	if err != nil {
+		return err
+	}
+
+	const columns = "%-16s  %-15s  %7v  %11v  %11v  %11v  %s"
+	show := func(cells ...any) { fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf(columns, cells...), " ")) }
+	if !o.json {
+		show("ALGORITHM", "BACKEND", "THREADS", "SEARCH", "BATCH", "HASH", "")
+	}
+	var failures error
+	for _, t := range trials {
+		r, err := t.measure(ctx, &o)
+		switch {
+		case ctx.Err() != nil:
+			return errors.Join(failures, errors.New("interrupted"))
+		case err != nil:
+			failures = errors.Join(failures, err)
+		case o.json:
+			failures = errors.Join(failures, json.NewEncoder(out).Encode(r))
+		default:
+			show(r.Algorithm, r.Backend, orDash(r.Threads), orDash(r.Search), orDash(r.Batch), orDash(r.Hash), r.Device)
+		}
+	}
+	return failures
+}
+
+func orDash[T int | cli.Rate](v T) any {
+	if v == 0 {
+		return "-"
+	}
+	return v
+}
+
+// trials checks the options, and lists what to measure.
+func (o *options) trials() (trials []trial, err error) {
+	if o.duration <= 0 {
+		return nil, errors.New("-time must be positive")
+	}
+	o.modes = strings.ToLower(o.modes)
+	for _, mode := range cli.List(o.modes) {
+		if !slices.Contains([]string{"search", "batch", "hash"}, mode) {
+			return nil, fmt.Errorf("unknown mode %q: give search, batch or hash", mode)
+		}
+	}
+	var devices []powhash.Device
+	for _, name := range cli.List(o.devices) {
+		d, err := cli.FindDevice(name)
+		if err != nil {
+			return nil, err
+		}
+		devices = append(devices, d)
+	}
+	everything := o.backends == "" && o.devices == ""
+	if everything {
+		devices = cli.GPUs()
+	}
+
+	for _, name := range cli.List(o.algorithms) {
+		t := trial{config: o.config}
+		if t.algorithm, err = powhash.Lookup(name); err != nil {
+			return nil, err
+		}
+		backends := cli.List(strings.ToLower(o.backends))
+		if everything {
+			backends = slices.DeleteFunc(t.algorithm.Backends(), func(name string) bool { return name == "reference" })
+		}
+		for _, t.config.Backend = range backends {
+			if t.config.Backend == "auto" {
+				t.config.Backend = ""
+			}
+			trials = append(trials, t)
+		}
+		t.config.Backend = ""
+		for _, t.config.Device = range devices {
+			trials = append(trials, t)
+		}
+	}
+	return trials, nil
+}

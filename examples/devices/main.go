@@ -1,0 +1,49 @@
+// Devices lists the CPU backends and the GPUs that this machine can hash on.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/examples/internal/cli"
+)
+
+func main() {
+	cli.Main(func(_ context.Context, args []string) error { return run(args, os.Stdout) })
+}
+
+func run(args []string, out io.Writer) error {
+	flags := cli.Flags("devices", "devices lists CPU backends, fastest first, and GPUs. Build with -tags cuda for CUDA.")
+	if err := cli.Parse(flags, args); err != nil {
+		return err
+	}
+
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ALGORITHM\tCPU BACKENDS")
+	for _, a := range powhash.Algorithms() {
+		fmt.Fprintf(table, "%s\t%s\n", a.Name(), strings.Join(a.Backends(), " "))
+	}
+
+	var missing []string
+	fmt.Fprintln(table, "\nDEVICE\tKIND\tMEMORY\tPCI\tNAME")
+	for _, driver := range cli.Drivers {
+		devices, err := driver.Devices()
+		if err != nil {
+			missing = append(missing, fmt.Sprintf("\nno %s: %v\n", driver.Name, err))
+		}
+		for _, d := range devices {
+			kind := "other"
+			if d.GPU {
+				kind = "GPU"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%.1f GiB\t%s\t%s\n", cli.DeviceName(d), kind, float64(d.Memory)/(1<<30), d.PCI, d.Name)
+		}
+	}
+	fmt.Fprint(table, strings.Join(missing, ""))
+	return table.Flush()
+}

@@ -1,0 +1,6 @@
+package cli
+
+// Importing a family lets powhash.Lookup find its algorithms.
+import (
+	_ "github.com/powhash/powhash/sha256d" // Bitcoin
+)

@@ -1,0 +1,97 @@
+// Mine searches for a nonce that makes a block header meet its target.
+//
+// With no arguments it finds the nonce of Bitcoin's block 32256 again.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/examples/internal/cli"
+)
+
+func main() {
+	cli.Main(func(ctx context.Context, args []string) error {
+		progress := io.Discard
+		if term.IsTerminal(int(os.Stderr.Fd())) {
+			progress = os.Stderr
+		}
+		return run(ctx, args, os.Stdout, progress)
+	})
+}
+
+func run(ctx context.Context, args []string, out, progress io.Writer) error {
+	o, err := parseOptions(args)
+	if err != nil {
+		return err
+	}
+	o.config.Progress = func(p powhash.Progress) {
+		status(progress, "building the %s of epoch %d: %d%%", p.Task, p.Epoch, 100*p.Done/max(p.Total, 1))
+	}
+	hasher, err := o.algorithm.New(ctx, o.config)
+	if err != nil {
+		return err
+	}
+	defer hasher.Close()
+	if err := hasher.Prepare(ctx, o.job.Height, o.job.Height); err != nil {
+		return err
+	}
+
+	var solution *powhash.Solution
+	start, stopProgress := time.Now(), showProgress(progress, hasher)
+	done, err := hasher.Search(ctx, o.job, func(s powhash.Solution) bool {
+		solution = &s
+		return false // one is enough
+	})
+	elapsed := time.Since(start)
+	stopProgress()
+
+	switch {
+	case errors.Is(err, context.Canceled):
+		return fmt.Errorf("interrupted; go on with -start %d", o.job.Start+done)
+	case err != nil && !errors.Is(err, powhash.ErrExhausted):
+		return err
+	case solution == nil:
+		return fmt.Errorf("none of the %d nonces from %d on meets the target", done, o.job.Start)
+	}
+	fmt.Fprintf(out, "nonce    %d\n", solution.Nonce)
+	fmt.Fprintf(out, "hash     %v\n", solution.Digest)
+	if o.algorithm.UsesHeight() {
+		fmt.Fprintf(out, "mix      %x\n", solution.Mix)
+	}
+	fmt.Fprintf(out, "backend  %s\n", cli.Describe(hasher.Info()))
+	_, err = fmt.Fprintf(out, "rate     %v (%d hashes in %.3g s)\n", cli.Rate(float64(done)/elapsed.Seconds()), done, elapsed.Seconds())
+	return err
+}
+
+// showProgress keeps a line on the terminal up to date until it is stopped.
+func showProgress(terminal io.Writer, hasher powhash.Hasher) (stop func()) {
+	var shown sync.WaitGroup
+	stopped := make(chan struct{})
+	shown.Go(func() {
+		defer status(terminal, "")
+		for start := time.Now(); ; {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(250 * time.Millisecond):
+				hashes := hasher.Info().Hashes
+				status(terminal, "%d hashes, %v", hashes, cli.Rate(float64(hashes)/time.Since(start).Seconds()))
+			}
+		}
+	})
+	return func() { close(stopped); shown.Wait() }
+}
+
+// status overwrites the terminal's current line.
+func status(terminal io.Writer, format string, args ...any) {
+	fmt.Fprintf(terminal, "\r%-60s\r", fmt.Sprintf(format, args...))
+}
