@@ -1,0 +1,94 @@
+// Package keccak is the permutation Keccak-f[1600], and Keccak-512 with the
+// original padding, which SHA-3 later changed.
+//
+// [ISA.Permute] advances one state. [ISA.PermuteLanes] advances several at
+// once, which is faster for each. Nothing allocates.
+package keccak
+
+import "encoding/binary"
+
+// Sizes in bytes of a Keccak-512 digest and of its message block.
+const (
+	Size = 64
+	Rate = 72
+)
+
+// Lanes is the most states that [ISA.PermuteLanes] advances at once.
+const Lanes = 8
+
+// A message is followed by PadFirst, and PadLast is or-ed into the last byte
+// of its last block.
+const (
+	PadFirst = 0x01
+	PadLast  = 0x80
+)
+
+// A State has the word at column x and row y in index x + 5y. Bytes enter and
+// leave it little-endian. A message starts from the zero State.
+type State [25]uint64
+
+// States is a [State] in each lane: word i of a lane is s[i][lane].
+type States [25][Lanes]uint64
+
+// RoundConstants has one word for each round. It must not be modified.
+var RoundConstants = [24]uint64{
+	0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000,
+	0x000000000000808b, 0x0000000080000001, 0x8000000080008081, 0x8000000000008009,
+	0x000000000000008a, 0x0000000000000088, 0x0000000080008009, 0x000000008000000a,
+	0x000000008000808b, 0x800000000000008b, 0x8000000000008089, 0x8000000000008003,
+	0x8000000000008002, 0x8000000000000080, 0x000000000000800a, 0x800000008000000a,
+	0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
+}
+
+// Absorb xors a whole block into s, which must be permuted next.
+func (s *State) Absorb(block *[Rate]byte) {
+	for i := range Rate / 8 {
+		s[i] ^= binary.LittleEndian.Uint64(block[8*i:])
+	}
+}
+
+// AbsorbLast is Absorb for the end of a message, which is less than a block.
+func (s *State) AbsorbLast(tail []byte) {
+	var block [Rate]byte
+	block[copy(block[:], tail)] = PadFirst
+	block[Rate-1] |= PadLast
+	s.Absorb(&block)
+}
+
+// Put writes the start of the state as a digest.
+func (s *State) Put(digest *[Size]byte) {
+	for i := range Size / 8 {
+		binary.LittleEndian.PutUint64(digest[8*i:], s[i])
+	}
+}
+
+// Lane returns the state of one lane.
+func (s *States) Lane(lane int) (state State) {
+	for i := range s {
+		state[i] = s[i][lane]
+	}
+	return state
+}
+
+// SetLane sets the state of one lane.
+func (s *States) SetLane(lane int, state *State) {
+	for i := range s {
+		s[i][lane] = state[i]
+	}
+}
+
+// Sum512 returns the Keccak-512 digest of p.
+func (isa ISA) Sum512(p []byte) [Size]byte { return isa.Finish(State{}, p) }
+
+// Finish returns the digest of a message that ends with p, and whose earlier
+// blocks have been absorbed and permuted into s.
+func (isa ISA) Finish(s State, p []byte) (digest [Size]byte) {
+	for ; len(p) >= Rate; p = p[Rate:] {
+		s.Absorb((*[Rate]byte)(p))
+		isa.Permute(&s)
+	}
+	s.AbsorbLast(p)
+	isa.Permute(&s)
+	s.Put(&digest)
+	return digest
+}
