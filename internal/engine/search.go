@@ -153,8 +153,10 @@ func (h *hasher) startPipeline(ctx context.Context, r Range) *pipeline {
 				if err != nil {
 					return
 				}
-				// With every core busy, the caller would wait for the scheduler's time slice.
-				runtime.Gosched()
+				if h.device == nil {
+					// With every core busy, the caller would wait for the scheduler's time slice.
+					runtime.Gosched()
+				}
 			}
 		})
 	}

@@ -88,7 +88,7 @@ func (r *runner) run(ctx context.Context, height uint64, epoch engine.Epoch, enq
 	defer r.inFlight.Done()
 	<-r.gate
 
-	if err := s.Wait(); err != nil {
+	if err := s.endCall(); err != nil {
 		return err
 	}
 	collect()

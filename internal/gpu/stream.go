@@ -7,12 +7,8 @@ import (
 	"github.com/powhash/powhash/internal/driver"
 )
 
-const (
-	firstPoll = 50 * time.Microsecond
-
-	// copySize is the host memory through which Upload and Download pass.
-	copySize = 4 << 20
-)
+// copySize is the host memory through which Upload and Download pass.
+const copySize = 4 << 20
 
 // A Grid is the threads of a launch.
 type Grid = driver.Grid
@@ -26,6 +22,7 @@ type Stream struct {
 	ctx     context.Context
 	err     error
 	pending []pending
+	waited  time.Duration // for the last call
 
 	// Grown on demand.
 	host             driver.HostBuffer
@@ -88,7 +85,7 @@ func (s *Stream) Upload(to *Buffer, offset int64, from []byte) {
 		s.send(to, offset, host[:copy(host, from)])
 		from, offset = from[len(host):], offset+int64(len(host))
 	}
-	s.drain()
+	s.drain(time.Now())
 }
 
 // Download copies from the device, after all earlier work.
@@ -96,7 +93,7 @@ func (s *Stream) Download(to []byte, from *Buffer, offset int64) {
 	for len(to) > 0 && s.Wait() == nil {
 		host := s.hostBytes(min(len(to), copySize))
 		s.fetch(host, from, offset)
-		s.drain()
+		s.drain(time.Now())
 		to, offset = to[copy(to, host):], offset+int64(len(host))
 	}
 }
@@ -142,52 +139,3 @@ func (s *Stream) grow(b **Buffer, size int) {
 
 // roomFor leaves some slack, so that a growing batch seldom allocates.
 func roomFor(size int) int { return size + size/4 }
-
-// Wait waits for all work so far, even after a cancellation, and returns Err.
-func (s *Stream) Wait() error {
-	s.drain()
-	return s.Err()
-}
-
-func (s *Stream) drain() {
-	if n := len(s.pending); n > 0 {
-		s.await(s.pending[n-1].event)
-	}
-	for len(s.pending) > 0 {
-		s.retire()
-	}
-}
-
-// retire waits for the oldest work.
-func (s *Stream) retire() {
-	p := s.pending[0]
-	s.pending = append(s.pending[:0], s.pending[1:]...)
-	if s.await(p.event) && p.slice != nil {
-		took, err := p.event.Elapsed()
-		s.Fail(err)
-		p.slice.ran(took)
-	}
-	s.Fail(p.event.Close())
-}
-
-// await polls, because some drivers spin in their blocking calls.
-func (s *Stream) await(e driver.Event) (succeeded bool) {
-	for nap := firstPoll; ; nap = max(min(4*nap, s.longestNap(e)), firstPoll) {
-		done, err := e.Done()
-		if done || err != nil {
-			s.Fail(err)
-			return err == nil
-		}
-		time.Sleep(nap)
-	}
-}
-
-// longestNap is short only when the device will go idle after e. Otherwise being
-// a little late costs nothing.
-func (s *Stream) longestNap(e driver.Event) time.Duration {
-	queuedBehind := len(s.pending) > 0 && s.pending[len(s.pending)-1].event != e
-	if queuedBehind || s.device.calls.Load() > 1 {
-		return s.device.Setup.LaunchTime / 2
-	}
-	return s.device.Setup.LaunchTime / 20
-}
