@@ -286,7 +286,7 @@ func (h *hybrid) schedule(b *block, fromStep, toStep int) {
 				h.Move(fmt.Sprintf("W(%d)", t), h.Word(t))
 			case step < steps-h.turns*h.pairs:
 				b.expandByTerms(h.f, h.Schedule, t)
-			default:
+			default: // in the loop, where one text serves several words
 				anyBlock.expandByTerms(h.f, h.Schedule, t)
 			}
 		}
