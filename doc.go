@@ -8,8 +8,8 @@
 // [github.com/powhash/powhash/opencl] and
 // [github.com/powhash/powhash/cuda]. Nothing needs cgo.
 //
-// A miner calls [Hasher.Search]. A pool calls [Hasher.Hash] or
-// [Hasher.HashBatch].
+// A miner calls [Hasher.Search]. A pool wraps a Hasher in a [Verifier], and
+// calls [Verifier.Verify] from each connection's goroutine.
 //
 // Every backend gives the same bits, and passes a known answer before its first
 // use. No input panics, and the library never prints or exits.

@@ -82,6 +82,11 @@ type Info struct {
 	Backend   string // of Search and HashBatch: one of Algorithm.Backends, "opencl" or "cuda"
 	Device    Device // zero on a CPU backend
 	Threads   int    // CPU threads, after shrinking to fit MaxMemory
-	Hashes    uint64 // computed so far, not counting self-tests and re-checks
-	Faults    uint64 // device hits that the CPU's re-check refused
+
+	// Lanes is how many separate hashes are worth gathering into one HashBatch,
+	// for each thread or for the device. It is 1 if gathering gains nothing.
+	Lanes int
+
+	Hashes uint64 // computed so far, not counting self-tests and re-checks
+	Faults uint64 // device hits that the CPU's re-check refused
 }

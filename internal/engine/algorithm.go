@@ -35,7 +35,11 @@ type Spec struct {
 
 	// OpenDevice opens Setup.Device. See the package gpu.
 	OpenDevice func(context.Context, Setup) (Device, error)
+
+	layouts []layout // NonceAt, in a form that is quicker to search
 }
+
+type layout struct{ size, nonceAt int }
 
 // A Setup is what a family's parts need to know of the Hasher that they serve.
 type Setup struct {
@@ -63,6 +67,10 @@ type Algorithm struct {
 
 // NewAlgorithm returns what outer should embed.
 func NewAlgorithm(outer powhash.Algorithm, spec Spec) Algorithm {
+	spec.layouts = nil
+	for _, size := range spec.HeaderSizes() {
+		spec.layouts = append(spec.layouts, layout{size, spec.NonceAt[size]})
+	}
 	return Algorithm{outer, spec}
 }
 
@@ -96,7 +104,7 @@ func (a *Algorithm) Backends() []string {
 
 // Screen implements [powhash.Algorithm].
 func (a *Algorithm) Screen(s powhash.Share) powhash.Verdict {
-	if _, ok := a.spec.NonceAt[len(s.Header)]; !ok {
+	if a.spec.nonceAt(s.Header) < 0 {
 		return powhash.Malformed
 	}
 	if a.spec.Screen == nil {
@@ -108,8 +116,18 @@ func (a *Algorithm) Screen(s powhash.Share) powhash.Verdict {
 // HeaderSizes returns the valid lengths of a header, shortest first.
 func (s *Spec) HeaderSizes() []int { return slices.Sorted(maps.Keys(s.NonceAt)) }
 
+// nonceAt returns the offset of the header's nonce, or -1 if its length is not valid.
+func (s *Spec) nonceAt(header []byte) int {
+	for _, l := range s.layouts {
+		if l.size == len(header) {
+			return l.nonceAt
+		}
+	}
+	return -1
+}
+
 func (s *Spec) checkHeader(header []byte) error {
-	if _, ok := s.NonceAt[len(header)]; !ok {
+	if s.nonceAt(header) < 0 {
 		return fmt.Errorf("powhash: a header of %d bytes, but %s takes %v", len(header), s.Name, s.HeaderSizes())
 	}
 	return nil
@@ -120,7 +138,7 @@ func (s *Spec) LastNonce() uint64 { return math.MaxUint64 >> (64 - s.NonceBits) 
 
 // Nonce returns the nonce of a header of valid length.
 func (s *Spec) Nonce(header []byte) uint64 {
-	at := header[s.NonceAt[len(header)]:]
+	at := header[s.nonceAt(header):]
 	if s.NonceBits == 32 {
 		return uint64(binary.LittleEndian.Uint32(at))
 	}
@@ -135,7 +153,7 @@ func (s *Spec) WithNonce(w powhash.Work, nonce uint64) powhash.Work {
 }
 
 func (s *Spec) setNonce(header []byte, nonce uint64) {
-	at := header[s.NonceAt[len(header)]:]
+	at := header[s.nonceAt(header):]
 	if s.NonceBits == 32 {
 		binary.LittleEndian.PutUint32(at, uint32(nonce))
 	} else {

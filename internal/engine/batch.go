@@ -118,7 +118,7 @@ func (h *hasher) hashUniform(ctx context.Context, work []powhash.Work, out []pow
 	if err := h.crew().hashAll(ctx, Batch{work, out, epoch}); err != nil {
 		return err
 	}
-	h.hashes.Add(uint64(len(work)))
+	h.hashes.add(uint64(len(work)))
 	return nil
 }
 

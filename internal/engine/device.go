@@ -48,16 +48,19 @@ func (h *hasher) useDevice(ctx context.Context, setup Setup) error {
 		scan:     d.scanChunk,
 		hash:     d.hashChunk,
 	}
+	if h.sum == nil {
+		h.info.Lanes = max(d.grain, 2)
+	}
 	h.device, h.info.Backend, h.info.Device = d, setup.Device.Backend, setup.Device
 	return nil
 }
 
 // prepare loads lo's data, unless that could evict what a running call uses.
-func (d *device) prepare(ctx context.Context, epochs Epochs, lo, hi uint64) error {
+func (d *device) prepare(ctx context.Context, epochs Epochs, lo, hi uint64, built func()) error {
 	if err := d.Admit(lo, hi); err != nil {
 		return err
 	}
-	if err := epochs.Prepare(ctx, lo, hi); err != nil {
+	if err := epochs.Prepare(ctx, lo, hi, built); err != nil {
 		return err
 	}
 	d.Anticipate(lo, hi)

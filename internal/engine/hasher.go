@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -24,7 +25,8 @@ type hasher struct {
 	calls sync.RWMutex
 	once  sync.Once
 
-	hashes, faults atomic.Uint64
+	faults atomic.Uint64
+	hashes counter
 }
 
 // enter begins a call, which must then defer leave. It never blocks, so a
@@ -75,9 +77,14 @@ func (h *hasher) acquire(ctx context.Context, height uint64) (Epoch, error) {
 }
 
 func (h *hasher) Hash(ctx context.Context, w powhash.Work) (powhash.Result, error) {
+	// A Sum holds nothing that Close frees, and is too short to share a lock.
+	if h.sum != nil && h.life.Err() == nil && ctx.Err() == nil && h.spec.nonceAt(w.Header) >= 0 {
+		h.hashes.add(1)
+		return h.sum(w.Header), nil
+	}
 	r, err := h.hashOnCPU(ctx, w)
 	if err == nil {
-		h.hashes.Add(1)
+		h.hashes.add(1)
 	}
 	return r, err
 }
@@ -87,14 +94,8 @@ func (h *hasher) hashOnCPU(ctx context.Context, w powhash.Work) (r powhash.Resul
 		return r, err
 	}
 	defer h.leave(&err)
-	if err := h.spec.checkHeader(w.Header); err != nil {
+	if err := cmp.Or(h.spec.checkHeader(w.Header), ctx.Err()); err != nil {
 		return r, err
-	}
-	if err := ctx.Err(); err != nil {
-		return r, err
-	}
-	if h.sum != nil {
-		return h.sum(w.Header), nil
 	}
 	var epoch Epoch
 	if h.epochs != nil {
@@ -106,7 +107,13 @@ func (h *hasher) hashOnCPU(ctx context.Context, w powhash.Work) (r powhash.Resul
 	return h.cpu.hashOne(ctx, w, epoch)
 }
 
-func (h *hasher) Prepare(ctx context.Context, lo, hi uint64) (err error) {
+func (h *hasher) Prepare(ctx context.Context, lo, hi uint64) error {
+	return h.PrepareThen(ctx, lo, hi, func() {})
+}
+
+// PrepareThen is Prepare with a pause in which both ranges are held. A Verifier
+// moves its window then, so that no share finds its epoch gone.
+func (h *hasher) PrepareThen(ctx context.Context, lo, hi uint64, built func()) (err error) {
 	if err := h.enter(); err != nil {
 		return err
 	}
@@ -120,14 +127,14 @@ func (h *hasher) Prepare(ctx context.Context, lo, hi uint64) (err error) {
 	ctx, cancel := h.untilClosed(ctx)
 	defer cancel()
 	if h.device != nil {
-		return h.device.prepare(ctx, h.epochs, lo, hi)
+		return h.device.prepare(ctx, h.epochs, lo, hi, built)
 	}
-	return h.epochs.Prepare(ctx, lo, hi)
+	return h.epochs.Prepare(ctx, lo, hi, built)
 }
 
 func (h *hasher) Info() powhash.Info {
 	info := h.info
-	info.Hashes, info.Faults = h.hashes.Load(), h.faults.Load()
+	info.Hashes, info.Faults = h.hashes.sum(), h.faults.Load()
 	return info
 }
 

@@ -81,8 +81,11 @@ type Epochs interface {
 	// not allocate otherwise.
 	Acquire(ctx context.Context, height uint64) (Epoch, error)
 
-	// Prepare is [powhash.Hasher.Prepare], with lo <= hi.
-	Prepare(ctx context.Context, lo, hi uint64) error
+	// Prepare is [powhash.Hasher.Prepare], with lo <= hi. If it succeeds, it
+	// calls built once the new range is ready, and lets go of the last range
+	// only after that returns. built may wait for calls of Acquire, so it is
+	// called with no lock that those need. A failure keeps the last range.
+	Prepare(ctx context.Context, lo, hi uint64, built func()) error
 
 	// Close frees everything. No other call is running.
 	Close()

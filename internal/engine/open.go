@@ -119,8 +119,11 @@ func (p plan) scratch() int64 {
 func (a *Algorithm) assemble(p plan, c powhash.Config) (*hasher, Setup) {
 	h := &hasher{
 		spec: &a.spec,
-		info: powhash.Info{Algorithm: a.outer, Backend: p.backend.Name, Threads: p.threads},
+		info: powhash.Info{Algorithm: a.outer, Backend: p.backend.Name, Threads: p.threads, Lanes: 1},
 		sum:  p.backend.Sum,
+	}
+	if h.sum == nil {
+		h.info.Lanes = p.width
 	}
 	h.life, h.end = context.WithCancel(context.Background())
 	h.cpu = newPool(h.life, h.spec, p)

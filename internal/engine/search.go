@@ -147,7 +147,7 @@ func (h *hasher) startPipeline(ctx context.Context, r Range) *pipeline {
 				}
 				err := crew.scan(ctx, r, c)
 				if err == nil {
-					h.hashes.Add(r.Count)
+					h.hashes.add(r.Count)
 				}
 				c.scanned <- err
 				if err != nil {

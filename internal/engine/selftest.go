@@ -37,7 +37,8 @@ func (p plan) selfTest(ctx context.Context, spec *Spec) error {
 		p.backend = spec.Backends[slices.IndexFunc(spec.Backends, func(b Backend) bool { return b.Name == p.backend.Name })]
 	}
 	p.threads = 1
-	h, _ := (&Algorithm{spec: *spec}).assemble(p, powhash.Config{})
+	trial := NewAlgorithm(nil, *spec)
+	h, _ := trial.assemble(p, powhash.Config{})
 	if err := errors.Join(h.answer(ctx, known, p.width), h.Close()); err != nil {
 		return fmt.Errorf("powhash: the %s backend of %s failed its self-test: %w", p.backend.Name, spec.Name, err)
 	}

@@ -1,0 +1,105 @@
+package powhash
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"sync"
+)
+
+// A Verifier judges shares for a pool. It is safe for concurrent use, and is
+// meant to be called from one goroutine for each connection.
+//
+// A verdict is about the share, and an error is about the caller or this machine.
+// So never count an error against a miner. The checks run in this order: the
+// target, the height, [Algorithm.Screen], the recomputed mix, and the recomputed
+// digest.
+//
+// On a device, each refusal is confirmed on the CPU, so that a faulty card never
+// gets a miner banned. Acceptances are not.
+type Verifier struct {
+	hasher     Hasher
+	algorithm  Algorithm
+	threads    int
+	usesHeight bool
+	onDevice   bool
+	gatherer   *gatherer // nil if gathering gains nothing
+
+	moving chan struct{} // held by SetHeights
+	mu     sync.Mutex
+	window *window // nil until SetHeights
+}
+
+var (
+	errZeroTarget = errors.New("powhash: the share's target is zero")
+
+	unhashed = Result{Digest: DigestFromBE([32]byte(bytes.Repeat([]byte{0xff}, 32)))}
+)
+
+// NewVerifier returns a Verifier that hashes with h, which must not be nil. It
+// has nothing to close of its own: closing h ends its work.
+func NewVerifier(h Hasher) *Verifier {
+	info := h.Info()
+	v := &Verifier{
+		hasher:     h,
+		algorithm:  info.Algorithm,
+		threads:    max(info.Threads, 1),
+		usesHeight: info.Algorithm.UsesHeight(),
+		onDevice:   info.Device != Device{},
+		moving:     make(chan struct{}, 1),
+	}
+	if info.Lanes > 1 {
+		v.gatherer = &gatherer{hasher: h, threads: v.threads, full: info.Lanes}
+		if !v.onDevice {
+			v.gatherer.full *= v.threads
+		}
+	}
+	return v
+}
+
+// Verify judges one share. A lone call is hashed at once. Calls that arrive while
+// every thread is busy wait their turn, and are hashed together in SIMD lanes.
+//
+// It is an error if the share's Target is zero, or if the algorithm uses heights
+// and the share's is outside the window of [Verifier.SetHeights].
+func (v *Verifier) Verify(ctx context.Context, s Share) (Outcome, error) {
+	if s.Target == (Target{}) {
+		return Outcome{Unverified, unhashed}, errZeroTarget
+	}
+	var w *window
+	if v.usesHeight {
+		w = v.enterWindow()
+		defer w.leave()
+		if err := w.check(s.Height); err != nil {
+			return Outcome{Unverified, unhashed}, err
+		}
+	}
+	if verdict := v.algorithm.Screen(s); verdict != Unverified {
+		return Outcome{verdict, unhashed}, nil
+	}
+
+	if v.gatherer != nil && (!v.onDevice || w.suitsDevice(s.Height)) {
+		result, batched, err := v.gatherer.hash(ctx, s.Work, w)
+		if err != nil {
+			return Outcome{Unverified, unhashed}, err
+		}
+		if verdict := v.judge(&s, &result); verdict == Accepted || !batched || !v.onDevice {
+			return Outcome{verdict, result}, nil
+		}
+	}
+	result, err := v.hasher.Hash(ctx, s.Work)
+	if err != nil {
+		return Outcome{Unverified, unhashed}, err
+	}
+	return Outcome{v.judge(&s, &result), result}, nil
+}
+
+func (v *Verifier) judge(s *Share, r *Result) Verdict {
+	switch {
+	case v.usesHeight && s.Mix != r.Mix:
+		return BadMix
+	case !s.Target.MetBy(r.Digest):
+		return AboveTarget
+	}
+	return Accepted
+}
