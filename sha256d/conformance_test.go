@@ -27,6 +27,8 @@ func TestPublicVectors(t *testing.T) {
 	conformance.VectorCase{}.Run(t, conformance.ParseVectors(t, conformance.PublicFile(t, "sha256d.jsonl")))
 }
 
+func TestFaults(t *testing.T) { conformance.Faults(t, suite) }
+
 func TestCompilesForCUDA(t *testing.T) { conformance.CompileForCUDA(t, suite) }
 
 func TestEmulated(t *testing.T) { conformance.Emulate(t, suite) }

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -72,11 +73,11 @@ func parseVector(line []byte) (v Vector, err error) {
 }
 
 // PublicFile returns a file of other projects' vectors, which are not part of
-// this module. They are in the folder POWHASH_VECTORS, or in shared/vectors/public
-// beside the checkout of a test that is one folder deep.
+// this module. They are in the folder POWHASH_VECTORS, or else in
+// shared/vectors/public beside the checkout.
 func PublicFile(t testing.TB, name string) []byte {
 	t.Helper()
-	folder := cmp.Or(os.Getenv("POWHASH_VECTORS"), "../../shared/vectors/public")
+	folder := cmp.Or(os.Getenv("POWHASH_VECTORS"), filepath.Join(checkout(), "../shared/vectors/public"))
 	data, err := os.ReadFile(filepath.Join(folder, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		Skip(t, "public-vectors", err)
@@ -85,6 +86,12 @@ func PublicFile(t testing.TB, name string) []byte {
 		t.Fatal(err)
 	}
 	return data
+}
+
+// checkout returns the module's folder, as it was when the test was built.
+func checkout() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "../..")
 }
 
 // A VectorCase says where to run vectors.

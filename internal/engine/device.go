@@ -24,7 +24,8 @@ const (
 type device struct {
 	Device
 	crew
-	running atomic.Int32 // searches and batches
+	running atomic.Int32  // searches and batches
+	checks  atomic.Uint64 // times that it was made to check itself
 
 	mu      sync.Mutex
 	strikes int
@@ -93,6 +94,7 @@ func (d *device) scanChunk(ctx context.Context, r Range, c *chunk) (err error) {
 		return err
 	}
 	start := time.Now()
+	c.checks = d.checks.Load()
 	if c.candidates, err = d.Scan(ctx, r, c.candidates[:0]); err != nil {
 		return err
 	}
@@ -111,28 +113,35 @@ func (d *device) strike(n int) error {
 }
 
 // confirm turns a device's candidates into hits. A device that reports a wrong
-// hit may have missed a right one, so it checks itself and scans the chunk again.
+// hit may have missed a right one. So it checks itself, and scans again each
+// chunk from before that check that has not been delivered.
 func (h *hasher) confirm(ctx context.Context, r Range, c *chunk) error {
+	d := h.device
 	r.Start, r.Count = c.start, c.count
-	for len(c.candidates) > 0 {
+	for {
+		if c.checks != d.checks.Load() {
+			if err := d.scanChunk(ctx, r, c); err != nil {
+				return err
+			}
+		}
+		if len(c.candidates) == 0 {
+			return nil
+		}
 		faults, err := h.recheck(ctx, r, c)
 		if err != nil {
 			return err
 		}
 		if faults == 0 {
-			return h.device.strike(-1)
+			return d.strike(-1)
 		}
 		h.faults.Add(uint64(faults))
 		c.hits = c.hits[:0]
-		if err := h.device.strike(strikesForFault); err != nil {
+		if err := d.strike(strikesForFault); err != nil {
 			return err
 		}
-		h.device.Distrust()
-		if err := h.device.scanChunk(ctx, r, c); err != nil {
-			return err
-		}
+		d.Distrust()
+		d.checks.Add(1)
 	}
-	return nil
 }
 
 // recheck hashes the candidates on the CPU, and counts those that no sound

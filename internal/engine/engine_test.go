@@ -1,0 +1,196 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/toy"
+)
+
+func TestBadConfig(t *testing.T) {
+	for _, c := range []struct {
+		config powhash.Config
+		is     error
+		says   string
+	}{
+		{powhash.Config{Backend: "wide", Device: powhash.Device{Backend: "opencl"}}, nil, "not both"},
+		{powhash.Config{Threads: -1}, nil, "-1 threads"},
+		{powhash.Config{Threads: 1 << 30}, nil, "4096"},
+		{powhash.Config{MaxMemory: -1}, nil, "negative"},
+		{powhash.Config{LaunchTime: -1}, nil, "launch time"},
+		{powhash.Config{LookupGap: -1}, nil, "lookup gap"},
+		{powhash.Config{Backend: "sse\x1b[2J"}, powhash.ErrUnavailable, `"sse\x1b[2J" on this machine, only wide, reference`},
+		{powhash.Config{Device: powhash.Device{Backend: "metal"}}, powhash.ErrUnavailable, `no driver named "metal"`},
+		{powhash.Config{MaxMemory: 1000}, powhash.ErrMemory, "needs 1 MiB a thread, and MaxMemory is 1000 bytes"},
+		{powhash.Config{MaxMemory: 3 << 20, Threads: 4}, powhash.ErrMemory, "3 MiB for 4"},
+	} {
+		h, err := toy.New().New(t.Context(), c.config)
+		if h != nil || err == nil || !strings.Contains(err.Error(), c.says) || c.is != nil && !errors.Is(err, c.is) {
+			t.Errorf("%+v: got %v, want an error that says %s", c.config, err, c.says)
+		}
+	}
+}
+
+func TestLanesShrinkBeforeThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	for _, c := range []struct{ mebibytes, threads, lanes int }{{0, 4, 8}, {32, 4, 8}, {31, 4, 4}, {15, 4, 1}, {3, 3, 1}, {1, 1, 1}} {
+		info := conformance.Open(t, toy.New(), powhash.Config{Backend: " WIDE ", MaxMemory: int64(c.mebibytes) << 20}).Info()
+		if info.Threads != c.threads || info.Lanes != c.lanes {
+			t.Errorf("in %d MiB: %d threads of %d lanes, want %d of %d", c.mebibytes, info.Threads, info.Lanes, c.threads, c.lanes)
+		}
+	}
+}
+
+// lastLaneWrong is a kernel with a fault that a lone hash does not show.
+type lastLaneWrong struct{ engine.Kernel }
+
+func (k lastLaneWrong) Hash(stop engine.Stop, b engine.Batch) error {
+	err := k.Kernel.Hash(stop, b)
+	if len(b.Out) == 8 {
+		b.Out[7].Mix[0]++
+	}
+	return err
+}
+
+func TestOnlyTheAutomaticChoiceFallsBack(t *testing.T) {
+	broken := toy.New(func(s *engine.Spec) {
+		sound := s.Backends[0].New
+		s.Backends[0].New = func(width int, scratch []byte) engine.Kernel { return lastLaneWrong{sound(width, scratch)} }
+	})
+	if got := conformance.Open(t, broken, powhash.Config{}).Info().Backend; got != "reference" {
+		t.Errorf("the automatic choice is %s", got)
+	}
+	if _, err := broken.New(t.Context(), powhash.Config{Backend: "wide"}); err == nil || !strings.Contains(err.Error(), "self-test") {
+		t.Errorf("asked for by name: %v", err)
+	}
+}
+
+func TestThreadsBoundEveryCall(t *testing.T) {
+	family := toy.New()
+	h := conformance.Open(t, family, powhash.Config{Threads: 3})
+	var running, most atomic.Int64
+	family.Hashing = func(engine.Stop, engine.Batch) error {
+		defer running.Add(-1)
+		for n := running.Add(1); n > most.Load(); {
+			most.CompareAndSwap(most.Load(), n)
+		}
+		time.Sleep(time.Millisecond)
+		return nil
+	}
+	results := make(chan []powhash.Solution)
+	for range 4 {
+		go func() {
+			results <- conformance.Solve(t, h, powhash.Job{Work: toy.Work(0, 0), Target: conformance.Easiest, Count: 400})
+		}()
+	}
+	for range 4 {
+		if n := len(<-results); n != 400 {
+			t.Errorf("%d solutions", n)
+		}
+	}
+	if most.Load() != 3 {
+		t.Errorf("%d kernels ran at once, want 3", most.Load())
+	}
+}
+
+// endless makes the family's hashes last until they are stopped.
+func endless(family *toy.Family) (started chan struct{}) {
+	started = make(chan struct{}, 64)
+	family.Hashing = func(stop engine.Stop, _ engine.Batch) error {
+		for started <- (struct{}{}); stop.Err() == nil; {
+			time.Sleep(100 * time.Microsecond)
+		}
+		return stop.Err()
+	}
+	return started
+}
+
+func TestLongHashesAreInterrupted(t *testing.T) {
+	work := toy.Work(0, 0)
+	for name, call := range map[string]func(context.Context, powhash.Hasher) error{
+		"Hash": func(ctx context.Context, h powhash.Hasher) error { _, err := h.Hash(ctx, work); return err },
+		"HashBatch": func(ctx context.Context, h powhash.Hasher) error {
+			return h.HashBatch(ctx, []powhash.Work{work, work, work}, make([]powhash.Result, 3))
+		},
+		"Search": func(ctx context.Context, h powhash.Hasher) error {
+			_, err := h.Search(ctx, powhash.Job{Work: work, Target: conformance.Easiest, Count: 99}, func(powhash.Solution) bool { return true })
+			return err
+		},
+	} {
+		for _, want := range []error{context.Canceled, powhash.ErrClosed} {
+			goroutines, family := runtime.NumGoroutine(), toy.New()
+			h := conformance.Open(t, family, powhash.Config{Threads: 2})
+			started := endless(family)
+			ctx, cancel := context.WithCancel(t.Context())
+			go func() {
+				if <-started; errors.Is(want, powhash.ErrClosed) {
+					h.Close()
+				} else {
+					cancel()
+				}
+			}()
+			if err := call(ctx, h); !errors.Is(err, want) {
+				t.Errorf("%s: %v, want %v", name, err, want)
+			}
+			cancel()
+			if h.Close(); family.Held.Load() != 0 {
+				t.Errorf("%s: %d epochs are held after Close", name, family.Held.Load())
+			}
+			conformance.WaitForGoroutines(t, goroutines)
+		}
+	}
+}
+
+func TestSlowCallbackHoldsTheSearchBack(t *testing.T) {
+	h := conformance.Open(t, toy.New(), powhash.Config{Threads: 2})
+	job := powhash.Job{Work: toy.Work(0, 0), Target: conformance.Easiest, Count: powhash.AllNonces}
+	done, err := h.Search(t.Context(), job, func(powhash.Solution) bool { time.Sleep(200 * time.Millisecond); return false })
+	if hashed := h.Info().Hashes; done != 1 || err != nil || hashed > 40_000 {
+		t.Errorf("done %d, %v, after %d hashes", done, err, hashed)
+	}
+}
+
+func TestCallbackMayChangeTheJobsHeader(t *testing.T) {
+	job := powhash.Job{Work: toy.Work(0, 0), Target: conformance.Easiest, Count: 50_000}
+	_, err := conformance.Open(t, toy.New(), powhash.Config{}).Search(t.Context(), job, func(s powhash.Solution) bool {
+		right := s.Result == toy.Hash(toy.Work(s.Nonce, 0))
+		if job.Header[0]++; !right {
+			t.Errorf("nonce %d is of another header", s.Nonce)
+		}
+		s.Header[1]++
+		return right
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestMixedBatchBuildsEachEpochOnce(t *testing.T) {
+	family := toy.New()
+	h := conformance.Open(t, family, powhash.Config{})
+	work, out := make([]powhash.Work, 90), make([]powhash.Result, 90)
+	for i := range work {
+		work[i] = toy.Work(uint64(i), uint64(i%3*toy.EpochLength+i))
+	}
+	before := family.Built.Load()
+	if err := h.HashBatch(t.Context(), work, out); err != nil || family.Built.Load()-before != 3 {
+		t.Errorf("%v, after %d builds", err, family.Built.Load()-before)
+	}
+
+	work[50].Height = toy.MaxHeight + 1
+	before = family.Built.Load()
+	if err := h.HashBatch(t.Context(), work, out); !errors.Is(err, powhash.ErrHeight) || !strings.Contains(err.Error(), "input 50") || family.Built.Load() != before {
+		t.Errorf("with a bad height: %v, after %d builds", err, family.Built.Load()-before)
+	}
+	if err := h.Prepare(t.Context(), 2, 1); !errors.Is(err, powhash.ErrHeight) {
+		t.Errorf("Prepare(2, 1): %v", err)
+	}
+}

@@ -1,0 +1,33 @@
+package nvrtc_test
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/nvrtc"
+)
+
+func TestBuild(t *testing.T) {
+	c, err := nvrtc.Find(90, nvrtc.Newest)
+	if err != nil {
+		conformance.Skip(t, "nvrtc", err)
+	}
+	if cubin, err := c.Build("__global__ void k() {}"); err != nil || !bytes.HasPrefix(cubin, []byte("\x7fELF")) {
+		t.Errorf("got %d bytes, %v", len(cubin), err)
+	}
+	if _, err := c.Build("__global__ void k() { misspelt_name++; }"); err == nil || !strings.Contains(err.Error(), "misspelt_name") {
+		t.Errorf("a failed compile gives %v", err)
+	}
+}
+
+func TestUnsuitableCompilerSaysWhatToInstall(t *testing.T) {
+	for _, c := range []struct{ capability, driver int }{{20, nvrtc.Newest}, {90, 11}} {
+		if _, err := nvrtc.Find(c.capability, c.driver); !errors.Is(err, powhash.ErrUnavailable) || !strings.Contains(err.Error(), "install NVRTC 12 or 13") {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}

@@ -1,0 +1,273 @@
+package powhash_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/toy"
+)
+
+var (
+	easiest   = conformance.Easiest
+	notHashed = powhash.Result{Digest: powhash.DigestFromBE(easiest)}
+)
+
+func newVerifier(t *testing.T, h powhash.Hasher, lo, hi uint64) *powhash.Verifier {
+	t.Helper()
+	v := powhash.NewVerifier(h)
+	if err := v.SetHeights(t.Context(), lo, hi); err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+// forged returns a share whose invented mix meets the target.
+func forged(nonce, height uint64) powhash.Share {
+	s := toy.Share(nonce, height, powhash.Target{0x10})
+	for s.Mix[0]++; !s.Target.MetBy(toy.Seal(s.Header, s.Mix)); {
+		s.Mix[1]++
+	}
+	return s
+}
+
+type judged struct {
+	share powhash.Share
+	want  powhash.Outcome
+	err   string
+}
+
+func verdictCases() []judged {
+	honest := toy.Hash(toy.Work(1, 15))
+	below := powhash.Target(honest.Digest.BE())
+	below[31]--
+	refused := func(v powhash.Verdict) powhash.Outcome { return powhash.Outcome{Verdict: v, Result: notHashed} }
+	short := powhash.Work{Header: make([]byte, 39), Height: 15}
+	return []judged{
+		{toy.Share(1, 15, honest.Digest.BE()), powhash.Outcome{Verdict: powhash.Accepted, Result: honest}, ""},
+		{toy.Share(1, 9, easiest), refused(powhash.Unverified), "9 is outside the window from 10 to 20"},
+		{toy.Share(1, 10, easiest), powhash.Outcome{Verdict: powhash.Accepted, Result: honest}, ""},
+		{toy.Share(1, 20, easiest), powhash.Outcome{Verdict: powhash.Accepted, Result: honest}, ""},
+		{toy.Share(1, 21, easiest), refused(powhash.Unverified), "outside"},
+		{toy.Share(1, math.MaxUint64, easiest), refused(powhash.Unverified), "outside"},
+		{toy.Share(1, 15, below), refused(powhash.AboveTarget), ""},
+		{forged(1, 15), powhash.Outcome{Verdict: powhash.BadMix, Result: honest}, ""},
+		{powhash.Share{Work: short, Target: easiest}, refused(powhash.Malformed), ""},
+		{powhash.Share{Work: short}, refused(powhash.Unverified), "target is zero"},
+		{powhash.Share{Target: easiest}, refused(powhash.Unverified), "outside"},
+	}
+}
+
+func checkVerdicts(t *testing.T, h powhash.Hasher) {
+	t.Helper()
+	v, cases := newVerifier(t, h, 10, 20), verdictCases()
+	var shares []powhash.Share
+	for i, c := range cases {
+		shares = append(shares, c.share)
+		got, err := v.Verify(t.Context(), c.share)
+		if got != c.want || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
+			t.Errorf("share %d: %v, %v; want %v, %q", i, got, err, c.want, c.err)
+		}
+	}
+	out := make([]powhash.Outcome, len(shares))
+	if err := v.VerifyBatch(t.Context(), shares, out); !errors.Is(err, powhash.ErrHeight) || !strings.Contains(err.Error(), "(share 1)") {
+		t.Errorf("VerifyBatch: %v", err)
+	}
+	for i, c := range cases {
+		if out[i] != c.want {
+			t.Errorf("share %d of the batch: %v, want %v", i, out[i], c.want)
+		}
+	}
+	if v.VerifyBatch(t.Context(), shares, out[1:]) == nil || v.VerifyBatch(t.Context(), nil, nil) != nil {
+		t.Error("VerifyBatch misjudges the length of out")
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	checkVerdicts(t, conformance.Open(t, toy.New(), powhash.Config{}))
+	checkVerdicts(t, struct{ powhash.Hasher }{conformance.Open(t, toy.New(), powhash.Config{Backend: "reference"})})
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		checkVerdicts(t, conformance.Open(t, toy.New(), powhash.Config{Device: d}))
+	})
+}
+
+func TestRefusalsCostNoWork(t *testing.T) {
+	family := toy.New()
+	h := conformance.Open(t, family, powhash.Config{})
+	v, built := powhash.NewVerifier(h), family.Built.Load()
+	if _, err := v.Verify(t.Context(), toy.Share(1, 0, easiest)); !errors.Is(err, powhash.ErrHeight) || family.Built.Load() != built {
+		t.Errorf("before SetHeights: %v", err)
+	}
+	if err := v.SetHeights(t.Context(), 10, 20); err != nil || !errors.Is(v.SetHeights(t.Context(), 0, math.MaxUint64), powhash.ErrHeight) {
+		t.Fatalf("SetHeights: %v", err)
+	}
+	for _, c := range verdictCases() {
+		if c.want.Result == notHashed {
+			if got, _ := v.Verify(t.Context(), c.share); got != c.want || h.Info().Hashes > 0 {
+				t.Errorf("%v after %d hashes, want %v", got.Verdict, h.Info().Hashes, c.want.Verdict)
+			}
+		}
+	}
+}
+
+// A turnstile holds each call of a kernel until the test lets it through.
+type turnstile struct {
+	arrived chan int // the length of the call's batch
+	pass    chan struct{}
+}
+
+func holdKernels(family *toy.Family) turnstile {
+	s := turnstile{make(chan int, 1000), make(chan struct{})}
+	family.Hashing = func(_ engine.Stop, b engine.Batch) error {
+		s.arrived <- len(b.Work)
+		<-s.pass
+		return nil
+	}
+	return s
+}
+
+func TestWaitingCallsShareLanesAndMayLeave(t *testing.T) {
+	family := toy.New()
+	h := conformance.Open(t, family, powhash.Config{Threads: 1})
+	v, gate := newVerifier(t, h, 0, 0), holdKernels(family)
+	var calls sync.WaitGroup
+	verify := func(ctx context.Context, nonce uint64, want error) {
+		s := toy.Share(nonce, 0, easiest)
+		got, err := v.Verify(ctx, s)
+		if !errors.Is(err, want) || err == nil && (got.Verdict != powhash.Accepted || got.Result != toy.Hash(s.Work)) {
+			t.Errorf("nonce %d: %v, %v", nonce, got.Verdict, err)
+		}
+		clear(s.Header) // the race detector objects if it is still in use
+	}
+
+	calls.Go(func() { verify(t.Context(), 0, nil) })
+	if n := <-gate.arrived; n != 1 {
+		t.Fatalf("a lone call was hashed among %d", n)
+	}
+	for nonce := range uint64(5) {
+		calls.Go(func() { verify(t.Context(), 1+nonce, nil) })
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	verify(ctx, 6, context.DeadlineExceeded) // leaves the queue
+
+	ctx, cancel = context.WithCancel(t.Context())
+	left := make(chan struct{})
+	go func() { verify(ctx, 7, context.Canceled); close(left) }()
+	time.Sleep(100 * time.Millisecond)
+	gate.pass <- struct{}{}
+	if n := <-gate.arrived; n != 6 {
+		t.Errorf("six waiting calls were hashed %d at a time", n)
+	}
+	cancel() // leaves a batch
+	<-left
+	close(gate.pass)
+	calls.Wait()
+}
+
+// A liar is a device whose batches are all wrong.
+type liar struct {
+	powhash.Hasher
+	batches chan []powhash.Work
+}
+
+func (l liar) Info() powhash.Info {
+	info := l.Hasher.Info()
+	info.Device.Name = "liar"
+	return info
+}
+
+func (l liar) HashBatch(_ context.Context, work []powhash.Work, out []powhash.Result) error {
+	for i := range work {
+		out[i] = notHashed
+	}
+	select {
+	case l.batches <- work:
+	default:
+	}
+	return nil
+}
+
+func TestFaultyDeviceGetsNobodyBanned(t *testing.T) {
+	family := toy.New()
+	h := liar{conformance.Open(t, family, powhash.Config{Threads: 1}), make(chan []powhash.Work, 1)}
+	checkVerdicts(t, h)
+	if work := <-h.batches; len(work) != 1 || work[0].Height != 20 {
+		t.Errorf("the device was given %v, and not just the newest height", work)
+	}
+
+	v := newVerifier(t, h, 0, 0)
+	family.Hashing = func(engine.Stop, engine.Batch) error { time.Sleep(time.Millisecond); return nil }
+	var calls sync.WaitGroup
+	for nonce := range uint64(30) {
+		calls.Go(func() {
+			if got, err := v.Verify(t.Context(), toy.Share(nonce, 0, easiest)); got.Verdict != powhash.Accepted || err != nil {
+				t.Errorf("got %v, %v", got.Verdict, err)
+			}
+		})
+	}
+	if calls.Wait(); len(h.batches) == 0 {
+		t.Error("no call reached the device")
+	}
+}
+
+func TestWindowMovesUnderLoad(t *testing.T) {
+	const epochs = 20
+	goroutines, family := runtime.NumGoroutine(), toy.New()
+	h := conformance.Open(t, family, powhash.Config{Threads: 2})
+	built, v := family.Built.Load(), newVerifier(t, h, 0, 9)
+
+	var tip, accepted atomic.Uint64
+	var miners sync.WaitGroup
+	for miner := range uint64(50) {
+		miners.Go(func() {
+			for nonce := miner << 32; ; nonce++ {
+				s, want := toy.Share(nonce, tip.Load(), easiest), powhash.Accepted
+				if nonce%4 == 0 {
+					s, want = forged(nonce, s.Height), powhash.BadMix
+				}
+				switch got, err := v.Verify(t.Context(), s); {
+				case err == nil && got.Verdict == want:
+					accepted.Add(1)
+				case err == nil || got.Verdict != powhash.Unverified:
+					t.Errorf("%v, %v; want %v", got.Verdict, err, want)
+				case errors.Is(err, powhash.ErrClosed):
+					return
+				case !errors.Is(err, powhash.ErrHeight):
+					t.Error(err)
+				}
+				runtime.Gosched()
+			}
+		})
+	}
+	// A build ends only when shares of the last window have been judged during it.
+	family.Building = func() {
+		for before := accepted.Load(); accepted.Load() < before+100; {
+			time.Sleep(100 * time.Microsecond)
+		}
+	}
+	for epoch := range uint64(epochs) {
+		lo := (epoch + 1) * toy.EpochLength
+		if err := v.SetHeights(t.Context(), lo, lo+9); err != nil {
+			t.Fatal(err)
+		}
+		if tip.Store(lo); family.Held.Load() > 2 {
+			t.Errorf("%d epochs are held", family.Held.Load())
+		}
+	}
+	h.Close()
+	miners.Wait()
+	if built = family.Built.Load() - built; built != epochs+1 || family.Held.Load() != 0 {
+		t.Errorf("%d epochs were built and %d are held; want %d and 0", built, family.Held.Load(), epochs+1)
+	}
+	conformance.WaitForGoroutines(t, goroutines)
+}
