@@ -1,0 +1,157 @@
+package main
+
+import (
+	"fmt"
+
+	asm "github.com/powhash/powhash/internal/_asm"
+)
+
+// In every kernel:
+//
+//	R0  the pass
+//	R1  the states of the group at hand
+//	R2  its entries in the row at hand, which for a lookup is row 0
+//	R3  the bytes in a row
+//	R4  the mask, which is zero for a fill
+//	R5  the steps left
+//	R6  the groups left in this step
+//	R7  the row at hand
+//	R8  the double rounds left
+//	R9 and R10  addresses
+
+// list is four registers as VLD1 and VST1 take them.
+func list(r asm.Regs) string {
+	return fmt.Sprintf("[%s.S4, %s.S4, %s.S4, %s.S4]", r[0], r[1], r[2], r[3])
+}
+
+func xor(f *asm.File, to, a, b asm.Regs) {
+	times(f, len(to), func(i int) { f.Emit("VEOR %s.B16, %s.B16, %s.B16", a[i], b[i], to[i]) })
+}
+
+func add(f *asm.File, to, a asm.Regs) {
+	times(f, len(to), func(i int) { f.Emit("VADD %s.S4, %[2]s.S4, %[2]s.S4", a[i], to[i]) })
+}
+
+// singleNEON emits a kernel for one hash, which stays in registers.
+func singleNEON(f *asm.File, m mix) {
+	sets := newSets("V", 1, asm.Range("V", 30, 2))
+	work, state, entry := sets[0].Block, asm.Range("V", 4, 8), asm.Range("V", 12, 8)
+	blocks := [2]asm.Regs{state[:4], state[4:]}
+
+	m.declare(f, "neon", 1)
+	f.Emit(`
+		MOVD p+0(FP), R0
+		MOVD pass_states(R0), R1
+		MOVD pass_table(R0), R2
+		MOVD pass_steps(R0), R5
+		MOVWU pass_mask(R0), R4
+		ADD $64, R1, R10
+		VLD1 (R1), %[1]s
+		VLD1 (R10), %[2]s
+	step:
+		CBNZ R4, lookUp
+		VST1.P %[1]s, 64(R2)
+		VST1.P %[2]s, 64(R2)
+		B mix
+	lookUp:
+		VMOV %[3]s.S[0], R9
+		AND R4, R9
+		ADD R9<<7, R2, R9
+		VLD1.P 64(R9), %[4]s
+		VLD1 (R9), %[5]s`, list(blocks[0]), list(blocks[1]), blocks[1][0], list(entry[:4]), list(entry[4:]))
+	xor(f, state, state, entry)
+	f.Emit("mix:")
+	for i, block := range blocks {
+		f.Section("Block %d becomes the core of both.", i)
+		xor(f, work, blocks[0], blocks[1])
+		xor(f, block, blocks[0], blocks[1])
+		f.Emit("MOVD $4, R8\nrounds%d:", i)
+		m.Double(sets...)
+		f.Emit("SUB $1, R8\nCBNZ R8, rounds%d", i)
+		add(f, block, work)
+	}
+	f.Emit("SUB $1, R5\nCBNZ R5, step\nVST1 %s, (R1)\nVST1 %s, (R10)\nRET", list(blocks[0]), list(blocks[1]))
+}
+
+// groupedNEON emits a kernel that takes groups of hashes in turn.
+func groupedNEON(f *asm.File, m mix, lanes int) {
+	sets := newSets("V", lanes, asm.Range("V", 30, 2))
+	own, entry := asm.Range("V", 16, 4), asm.Range("V", 20, 4)
+
+	// each points R10 at a block of every state, and loads it.
+	each := func(block int, emit func(work asm.Regs)) {
+		for lane, set := range sets {
+			f.Emit("ADD $%d, R1, R10\nVLD1 (R10), %s", lane*entrySize+block*blockSize, list(own))
+			emit(set.Block)
+		}
+	}
+	address := func(lane int) {
+		f.Line(func() {
+			f.Emit("MOVWU %d(R1), R9\nAND R4, R9\nMADD R3, R2, R9, R9\nADD $%d, R9", lane*entrySize+blockSize, lane*entrySize)
+		})
+	}
+
+	m.declare(f, "neon", lanes)
+	f.Emit(`
+		MOVD p+0(FP), R0
+		MOVD pass_table(R0), R7
+		MOVD pass_steps(R0), R5
+		MOVWU pass_mask(R0), R4
+		MOVD pass_lanes(R0), R3
+		LSL $7, R3
+	step:
+		MOVD pass_states(R0), R1
+		MOVD pass_groups(R0), R6
+		MOVD R7, R2
+	group:
+		MOVD R1, R10
+		CBNZ R4, lookUp
+		MOVD R2, R9`)
+	for _, set := range sets {
+		f.Emit("VLD1.P 64(R10), %[1]s\nVST1.P %[1]s, 64(R9)\nVLD1.P 64(R10), %[2]s\nVST1.P %[2]s, 64(R9)", list(own), list(set.Block))
+	}
+	f.Emit("B mix\nlookUp:")
+	for lane, set := range sets {
+		address(lane)
+		for range 2 {
+			f.Emit("VLD1.P 64(R9), %s\nVLD1 (R10), %s", list(entry), list(own))
+			xor(f, set.Block, own, entry)
+			f.Emit("VST1.P %s, 64(R10)", list(set.Block))
+		}
+	}
+
+	f.Emit("mix:")
+	for block := range 2 {
+		f.Section("Block %d becomes the core of both. The registers hold the other.", block)
+		each(block, func(work asm.Regs) {
+			xor(f, work, work, own)
+			f.Emit("VST1 %s, (R10)", list(work))
+		})
+		f.Emit("MOVD $4, R8\nrounds%d:", block)
+		m.Double(sets...)
+		f.Emit("SUB $1, R8\nCBNZ R8, rounds%d", block)
+		each(block, func(work asm.Regs) {
+			add(f, work, own)
+			f.Emit("VST1 %s, (R10)", list(work))
+		})
+	}
+
+	f.Section("The next entries arrive while the other groups are mixed.")
+	f.Emit("CBZ R4, next")
+	for lane := range sets {
+		address(lane)
+		f.Emit("PRFM (R9), PLDL1KEEP\nPRFM 64(R9), PLDL1KEEP")
+	}
+	f.Emit(`
+	next:
+		ADD $%[1]d, R1
+		ADD $%[1]d, R2
+		SUB $1, R6
+		CBNZ R6, group
+		ADD R3, R7, R9
+		CMP $0, R4
+		CSEL EQ, R9, R7, R7
+		SUB $1, R5
+		CBNZ R5, step
+		RET`, lanes*entrySize)
+}

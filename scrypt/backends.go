@@ -1,0 +1,81 @@
+package scrypt
+
+import (
+	"slices"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/keccak"
+	"github.com/powhash/powhash/internal/mem"
+	"github.com/powhash/powhash/internal/sha2"
+)
+
+// A method is a fast backend, for either function.
+type method struct {
+	name      string
+	available bool
+	widths    []int // fastest first; each is a whole number of some shape's groups
+	shapes    []shape
+	sha2      sha2.ISA // across lanes
+	keccak    keccak.ISA
+}
+
+// usable returns the methods that this machine can run, fastest first.
+func usable() []method {
+	return slices.DeleteFunc(methods(), func(m method) bool { return !m.available })
+}
+
+func (p Params) backends() (list []engine.Backend) {
+	scratch := func(width int) int64 { return int64(width) * int64(p.N) * entrySize }
+	for _, m := range usable() {
+		list = append(list, engine.Backend{
+			Name:    m.name,
+			Widths:  m.widths,
+			Scratch: scratch,
+			New: func(width int, table []byte) engine.Kernel {
+				return &kernel{newMixer(p, m.shapes, mem.View[entry](table)), m.envelope(p), make([]entry, width)}
+			},
+		})
+	}
+	return append(list, engine.Backend{
+		Name:    "reference",
+		Scratch: scratch,
+		New:     func(_ int, table []byte) engine.Kernel { return newRefKernel(p, mem.View[entry](table)) },
+	})
+}
+
+// An envelope is the two calls of PBKDF2 round ROMix, for up to maxWidth hashes.
+type envelope interface {
+	// begin derives each input's first entry, and keeps its key for end.
+	begin(work []powhash.Work, x []entry)
+	end(x []entry, out []powhash.Result)
+}
+
+func (m *method) envelope(p Params) envelope {
+	switch {
+	case p.Jane:
+		return &keccakEnvelope{isa: m.keccak}
+	case m.sha2 == sha2.Generic:
+		return new(sha2Envelope)
+	}
+	return &sha2Envelope{across: m.sha2, alone: sha2.Serial()}
+}
+
+// A kernel is no Scanner: the work that nonces share is a thousandth of a hash.
+type kernel struct {
+	mixer
+	envelope
+	x []entry // one for each hash in flight
+}
+
+func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
+	for first := 0; first < len(b.Work); first += len(k.x) {
+		x := k.x[:min(len(k.x), len(b.Work)-first)]
+		k.begin(b.Work[first:], x)
+		if err := k.roMix(stop, x); err != nil {
+			return err
+		}
+		k.end(x, b.Out[first:])
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+//go:build !purego
+
+package scrypt
+
+import (
+	"github.com/powhash/powhash/internal/cpu"
+	"github.com/powhash/powhash/internal/keccak"
+	"github.com/powhash/powhash/internal/sha2"
+)
+
+// methods returns every fast backend of this architecture, fastest first.
+func methods() []method {
+	pair := shape{salsa: salsaAVX2x2, chacha: chachaAVX2x2, group: 2, perVector: 2, words: 4}
+	return []method{{
+		name: "avx512", available: cpu.AVX512, sha2: sha2.AVX512, keccak: keccak.AVX512,
+		widths: []int{32, 16, 8, 4, 2, 1},
+		shapes: []shape{
+			{salsa: salsaAVX512x16, chacha: chachaAVX512x16, group: 16, perVector: 16, words: 1},
+			{salsa: salsaAVX512x8, chacha: chachaAVX512x8, group: 8, perVector: 4, words: 4},
+			{salsa: salsaAVX512x4, chacha: chachaAVX512x4, group: 4, perVector: 4, words: 4},
+			pair,
+			{salsa: salsaAVX512x1, chacha: chachaAVX512x1, group: 1, perVector: 1, words: 4},
+		},
+	}, {
+		name: "avx2", available: cpu.AVX2, sha2: sha2.AVX2, keccak: keccak.AVX2,
+		widths: []int{12, 6, 4, 2, 1},
+		shapes: []shape{
+			{salsa: salsaAVX2x6, chacha: chachaAVX2x6, group: 6, perVector: 2, words: 4},
+			pair,
+			{salsa: salsaAVX2x1, chacha: chachaAVX2x1, group: 1, perVector: 1, words: 4},
+		},
+	}, generic}
+}
+
+//go:noescape
+func salsaAVX512x16(p *pass)
+
+//go:noescape
+func salsaAVX512x8(p *pass)
+
+//go:noescape
+func salsaAVX512x4(p *pass)
+
+//go:noescape
+func salsaAVX512x1(p *pass)
+
+//go:noescape
+func salsaAVX2x6(p *pass)
+
+//go:noescape
+func salsaAVX2x2(p *pass)
+
+//go:noescape
+func salsaAVX2x1(p *pass)
+
+//go:noescape
+func chachaAVX512x16(p *pass)
+
+//go:noescape
+func chachaAVX512x8(p *pass)
+
+//go:noescape
+func chachaAVX512x4(p *pass)
+
+//go:noescape
+func chachaAVX512x1(p *pass)
+
+//go:noescape
+func chachaAVX2x6(p *pass)
+
+//go:noescape
+func chachaAVX2x2(p *pass)
+
+//go:noescape
+func chachaAVX2x1(p *pass)

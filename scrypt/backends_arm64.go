@@ -1,0 +1,36 @@
+//go:build !purego
+
+package scrypt
+
+import "github.com/powhash/powhash/internal/sha2"
+
+// methods returns every fast backend of this architecture, fastest first.
+func methods() []method {
+	return []method{{
+		name: "neon", available: true, sha2: sha2.Serial(),
+		widths: []int{8, 4, 2, 1},
+		shapes: []shape{
+			{salsa: salsaNEONx4, chacha: chachaNEONx4, group: 4, perVector: 1, words: 4},
+			{salsa: salsaNEONx2, chacha: chachaNEONx2, group: 2, perVector: 1, words: 4},
+			{salsa: salsaNEONx1, chacha: chachaNEONx1, group: 1, perVector: 1, words: 4},
+		},
+	}, generic}
+}
+
+//go:noescape
+func salsaNEONx4(p *pass)
+
+//go:noescape
+func salsaNEONx2(p *pass)
+
+//go:noescape
+func salsaNEONx1(p *pass)
+
+//go:noescape
+func chachaNEONx4(p *pass)
+
+//go:noescape
+func chachaNEONx2(p *pass)
+
+//go:noescape
+func chachaNEONx1(p *pass)

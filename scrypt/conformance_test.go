@@ -1,0 +1,91 @@
+package scrypt_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+)
+
+func lookUp(t testing.TB, name string) powhash.Algorithm {
+	t.Helper()
+	a, err := powhash.Lookup(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func newCase(t testing.TB, name string, gap int) conformance.Case {
+	return conformance.Case{
+		Algorithm: lookUp(t, name),
+		Backends:  []string{"avx512", "avx2", "neon", "generic"},
+		Hashes:    70,
+		Config:    powhash.Config{LookupGap: gap},
+	}
+}
+
+func onCPU(d powhash.Device) bool { return d == powhash.Device{} }
+
+func onDevice(d powhash.Device) bool { return !onCPU(d) }
+
+func TestConformance(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		gap   int
+		short bool
+		only  func(powhash.Device) bool
+	}{
+		{name: "scrypt:16", short: true},
+		{name: "scrypt-jane:3", gap: 3, short: true},
+		{name: "scrypt:64", gap: 2, only: onDevice},
+		{name: "scrypt-jane:5", gap: 1, only: onDevice},
+		{name: "scrypt:2", only: onCPU},      // idle lanes spill furthest
+		{name: "scrypt-jane:9", only: onCPU}, // a loop takes several passes
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if testing.Short() && !c.short {
+				t.Skip("not under -short")
+			}
+			suite := newCase(t, c.name, c.gap)
+			suite.Only = c.only
+			conformance.Run(t, suite)
+		})
+	}
+}
+
+// eachFunction runs a test on both functions, with a small N and a gap for each.
+func eachFunction(t *testing.T, test func(*testing.T, conformance.Case)) {
+	for i, name := range []string{"scrypt:8", "scrypt-jane:2"} {
+		t.Run(name, func(t *testing.T) { test(t, newCase(t, name, 1+2*i)) })
+	}
+}
+
+func TestCompilesForCUDA(t *testing.T) {
+	if testing.Short() {
+		t.Skip("not under -short")
+	}
+	eachFunction(t, conformance.CompileForCUDA)
+}
+
+func TestEmulated(t *testing.T) { eachFunction(t, conformance.Emulate) }
+
+func TestFaults(t *testing.T) {
+	if testing.Short() {
+		t.Skip("not under -short")
+	}
+	conformance.Faults(t, newCase(t, "scrypt:4", 2))
+}
+
+func FuzzBackends(f *testing.F) { conformance.Fuzz(f, newCase(f, "scrypt:32", 0)) }
+
+func FuzzJaneBackends(f *testing.F) { conformance.Fuzz(f, newCase(f, "scrypt-jane:4", 0)) }
+
+func BenchmarkManners(b *testing.B) {
+	for _, name := range []string{"scrypt", "scrypt-jane:14", "scrypt:1048576"} {
+		b.Run(name, func(b *testing.B) { conformance.Manners(b, newCase(b, name, 0)) })
+	}
+}
+
+func gapName(gap int) string { return fmt.Sprint("gap", gap) }

@@ -1,0 +1,107 @@
+package scrypt_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/driver/drivertest"
+	"github.com/powhash/powhash/scrypt"
+)
+
+func TestSmallDevices(t *testing.T) {
+	if testing.Short() {
+		t.Skip("not under -short")
+	}
+	const table = 128 << 10
+	cache := t.TempDir()
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		for name, c := range map[string]struct {
+			maxAlloc, memory int64
+			gap              int
+			least            int64 // bytes that it must put to use
+		}{
+			"eight buffers":        {maxAlloc: 5 * table, gap: 1, least: 16 * table},
+			"buffers with a gap":   {maxAlloc: 2 * table, gap: 5, least: 12 * table},
+			"room for one hash":    {memory: reserve + table + 1024, gap: 1, least: table},
+			"a gap to fit memory":  {memory: reserve + table/3},
+			"a gap to fit buffers": {maxAlloc: table / 3},
+			"a gap as wide as N":   {memory: reserve + 8192, gap: 1024},
+		} {
+			t.Run(name, func(t *testing.T) {
+				spy := &drivertest.Spy{MaxAlloc: c.maxAlloc, Memory: c.memory}
+				h := conformance.Open(t, scrypt.Litecoin, powhash.Config{Device: spy.On(d), LookupGap: c.gap, CacheDir: cache})
+				if spy.Bytes() < c.least {
+					t.Errorf("it took %d bytes, want at least %d", spy.Bytes(), c.least)
+				}
+				rows := 45
+				if c.gap == 1024 {
+					rows = 2
+				}
+				checkRows(t, h, shuffled(t, "scrypt", rows))
+			})
+		}
+	})
+}
+
+func TestDeviceRefusesBeforeAllocating(t *testing.T) {
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		for _, c := range []struct {
+			maxAlloc, memory int64
+			gap              int
+			err              error
+			says             []string
+		}{
+			{memory: reserve + 100<<20, gap: 1, err: powhash.ErrMemory, says: []string{"128 MiB", "100 MiB"}},
+			{memory: reserve + 10<<20, err: powhash.ErrMemory, says: []string{"16.001 MiB", "10 MiB", "gap of 8"}},
+			{maxAlloc: 32 << 20, gap: 2, err: powhash.ErrMemory, says: []string{"64 MiB in one piece", "32 MiB"}},
+			{gap: 1025, says: []string{"1025", "1024"}},
+		} {
+			spy := &drivertest.Spy{MaxAlloc: c.maxAlloc, Memory: c.memory, Before: func(step string) error {
+				t.Errorf("it went on to %s", step)
+				return errors.New("too far")
+			}}
+			_, err := scrypt.Verium.New(t.Context(), powhash.Config{Device: spy.On(d), LookupGap: c.gap})
+			wantError(t, err, c.err, c.says...)
+		}
+	})
+}
+
+func wantError(t *testing.T, err, kind error, says ...string) {
+	t.Helper()
+	if err == nil || kind != nil && !errors.Is(err, kind) {
+		t.Fatalf("got %v, want an error of the kind %v", err, kind)
+	}
+	for _, words := range says {
+		if !strings.Contains(err.Error(), words) {
+			t.Errorf("%q does not say %q", err, words)
+		}
+	}
+}
+
+func TestDeviceStopsInsideAHash(t *testing.T) {
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var left atomic.Int32 // launches before the cancellation
+		spy := &drivertest.Spy{Memory: reserve + 129<<20, Before: func(step string) error {
+			if step == "launch" && left.Add(-1) == 0 {
+				cancel()
+			}
+			return nil
+		}}
+		h := conformance.Open(t, scrypt.Verium, powhash.Config{Device: spy.On(d), LookupGap: 1, LaunchTime: time.Millisecond})
+
+		// With each loop in one launch, a hash would take four.
+		left.Store(20)
+		err := h.HashBatch(ctx, []powhash.Work{{Header: make([]byte, 80)}}, make([]powhash.Result, 1))
+		if !errors.Is(err, context.Canceled) || left.Load() != 0 {
+			t.Errorf("got %v, with %d launches after the cancellation", err, -left.Load())
+		}
+	})
+}

@@ -1,0 +1,85 @@
+// The parts of scrypt-jane: ChaCha, and PBKDF2 over Keccak-512.
+
+// A Key is the states after the two padded blocks of an HMAC key.
+typedef struct {
+	u64 inner[25], outer[25];
+} Key;
+
+FUNCTION void chacha_quarter(u32 *a, u32 *b, u32 *c, u32 *d) {
+	*a += *b, *d = rotl32(*d ^ *a, 16);
+	*c += *d, *b = rotl32(*b ^ *c, 12);
+	*a += *b, *d = rotl32(*d ^ *a, 8);
+	*c += *d, *b = rotl32(*b ^ *c, 7);
+}
+
+FUNCTION void double_round(u32 x[16]) {
+	chacha_quarter(&x[0], &x[4], &x[8], &x[12]);
+	chacha_quarter(&x[1], &x[5], &x[9], &x[13]);
+	chacha_quarter(&x[2], &x[6], &x[10], &x[14]);
+	chacha_quarter(&x[3], &x[7], &x[11], &x[15]);
+
+	chacha_quarter(&x[0], &x[5], &x[10], &x[15]);
+	chacha_quarter(&x[1], &x[6], &x[11], &x[12]);
+	chacha_quarter(&x[2], &x[7], &x[8], &x[13]);
+	chacha_quarter(&x[3], &x[4], &x[9], &x[14]);
+}
+
+#define RATE_WORDS 18 // of 32 bits
+#define PAD_LAST ((u64)1 << 63)
+
+// text_word returns word i of a text that is followed by PBKDF2's index, unless
+// that is 0, and then by the start of the padding.
+FUNCTION u64 text_word(GLOBAL const u32 *text, u32 words, u32 index, u32 i) {
+	if (i < words) return text[i];
+	if (index && i == words) return swap32(index);
+	return i == (index ? words + 1 : words);
+}
+
+// absorb_text ends a message with a text that pads to two blocks, as all here do.
+FUNCTION void absorb_text(u64 s[25], GLOBAL const u32 *text, u32 words, u32 index) {
+#pragma unroll 1
+	for (u32 at = 0; at < 2 * RATE_WORDS; at += RATE_WORDS) {
+#pragma unroll
+		for (u32 i = 0; i < RATE_WORDS; i++) s[i / 2] ^= text_word(text, words, index, at + i) << i % 2 * 32;
+		if (at) s[8] ^= PAD_LAST;
+		keccak_permute(s);
+	}
+}
+
+// hmac leaves a block of PBKDF2 at the start of s.
+FUNCTION void hmac(u64 s[25], GLOBAL const Key *key, GLOBAL const u32 *salt, u32 words, u32 index) {
+#pragma unroll
+	for (int i = 0; i < 25; i++) s[i] = key->inner[i];
+	absorb_text(s, salt, words, index);
+#pragma unroll
+	for (int i = 0; i < 25; i++) s[i] = key->outer[i] ^ (i < 8 ? s[i] : i == 8 ? PAD_LAST | 1 : 0);
+	keccak_permute(s);
+}
+
+// derive_entry makes the first entry from a header, and keeps the key.
+FUNCTION void derive_entry(GLOBAL u32 *entry, GLOBAL Key *key, GLOBAL const u32 *header, u32 words) {
+	u64 digest[25] = {0}, s[25];
+	absorb_text(digest, header, words, 0);
+#pragma unroll 1
+	for (int outer = 0; outer < 2; outer++) {
+		u64 pad = outer ? 0x5c5c5c5c5c5c5c5c : 0x3636363636363636;
+#pragma unroll
+		for (int i = 0; i < 25; i++) s[i] = i < 8 ? digest[i] ^ pad : i == 8 ? pad : 0;
+		keccak_permute(s);
+#pragma unroll
+		for (int i = 0; i < 25; i++) (outer ? key->outer : key->inner)[i] = s[i];
+	}
+#pragma unroll 1
+	for (u32 block = 0; block < 2; block++) {
+		hmac(s, key, header, words, block + 1);
+#pragma unroll
+		for (int i = 0; i < 16; i++) entry[16 * block + i] = s[i / 2] >> i % 2 * 32;
+	}
+}
+
+FUNCTION void derive_digest(GLOBAL u32 *out, GLOBAL const Key *key, GLOBAL const u32 *entry) {
+	u64 s[25];
+	hmac(s, key, entry, 32, 1);
+#pragma unroll
+	for (int i = 0; i < 8; i++) out[i] = s[i / 2] >> i % 2 * 32;
+}

@@ -1,0 +1,73 @@
+package scrypt
+
+import (
+	"errors"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/driver"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/gpu"
+)
+
+func card(units int, maxAlloc int64, gap int) *gpu.Device {
+	return &gpu.Device{
+		Props: driver.Props{GPU: true, Capability: 90, Units: units, MaxGroup: 1024, MaxAlloc: maxAlloc},
+		Setup: engine.Setup{Config: powhash.Config{LookupGap: gap}, Spec: &engine.Spec{}},
+	}
+}
+
+func TestLayoutOnAnH100(t *testing.T) {
+	const units = 132
+	for _, c := range []struct {
+		n             int64
+		asked         int
+		gap, eachUnit int64
+	}{
+		{n: 1024, gap: 1, eachUnit: 768},
+		{n: 16384, gap: 1, eachUnit: 256},
+		{n: 32768, gap: 2, eachUnit: 256},
+		{n: 32768, asked: 1, gap: 1, eachUnit: 128},
+		{n: 1 << 22, gap: 8, eachUnit: 8},
+	} {
+		// As CUDA sees the card, and as OpenCL does.
+		for free, maxAlloc := range map[int64]int64{80300 << 20: 81000 << 20, 75900 << 20: 20250 << 20} {
+			l, err := chooseLayout(card(units, maxAlloc, c.asked), c.n, free)
+			if err != nil || l.gap != c.gap || l.hashes() != c.eachUnit*units {
+				t.Errorf("%+v in %d bytes: got %+v, %v", c, free, l, err)
+			}
+		}
+	}
+}
+
+func TestLayoutsFit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		n, free := int64(2)<<random.IntN(31), 1024+random.Int64N(1<<(11+random.IntN(27)))
+		d := card(1+random.IntN(200), 1024+free/(1+random.Int64N(12)), random.IntN(12))
+		d.GPU, d.Capability = random.IntN(4) > 0, 90*random.IntN(2)
+
+		l, err := chooseLayout(d, n, free)
+		widest := int64(d.Setup.LookupGap)
+		if widest == 0 {
+			widest = 8
+		}
+		least := (n + widest - 1) / widest * 128
+		if fits := least+sideSize <= free && least <= d.MaxAlloc; !fits {
+			if !errors.Is(err, powhash.ErrMemory) {
+				t.Fatalf("N %d in %d bytes of %+v: got %v", n, free, d.Props, err)
+			}
+			continue
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		groupTable := l.lanes * l.tableSize()
+		parts := gpu.Groups(l.groups, d.MaxAlloc/groupTable)
+		used := parts*gpu.Groups(l.groups, parts)*groupTable + l.hashes()*sideSize
+		if l.hashes() < 1 || l.lanes > int64(groupSize(d)) || parts > maxParts || used > free || l.rows()*l.lanes >= 1<<32 {
+			t.Fatalf("N %d in %d bytes of %+v: %+v takes %d in %d parts", n, free, d.Props, l, used, parts)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package scrypt
+
+import (
+	"context"
+	"sync"
+
+	"github.com/powhash/powhash/internal/sha2"
+)
+
+// A summer is what one call of Sum1024 needs.
+type summer struct {
+	mixer
+	sha2Envelope
+}
+
+var summers = sync.Pool{New: func() any {
+	return &summer{
+		newMixer(Params{N: litecoinN}, usable()[0].shapes, make([]entry, litecoinN)),
+		sha2Envelope{alone: sha2.Serial()},
+	}
+}}
+
+// Sum1024 returns Litecoin's scrypt of data: N is 1024, r and p are 1, and data is
+// both password and salt. Block explorers print the bytes reversed.
+//
+// It is safe for concurrent use, and reuses its 128 KiB table from call to call.
+func Sum1024(data []byte) [32]byte {
+	s := summers.Get().(*summer)
+	defer summers.Put(s)
+	var x [1]entry
+	s.beginAlone(data, &x[0])
+	_ = s.roMix(context.Background(), x[:]) // it fails only if told to stop
+	return s.endAlone(&x[0])
+}

@@ -1,0 +1,146 @@
+package scrypt_test
+
+import (
+	_ "embed"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/driver/drivertest"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/scrypt"
+)
+
+//go:embed testdata/vectors.jsonl
+var vectors []byte
+
+// reserve is the device memory that no program is given.
+const reserve = 32 << 20
+
+// tableSize returns the bytes that one hash needs.
+func tableSize(a powhash.Algorithm) int64 { return engine.SpecOf(a).Backends[0].Scratch(1) }
+
+func slow(v conformance.Vector) bool { return tableSize(v.Algorithm) > 256<<10 }
+
+// byAlgorithm groups the vectors, the slowest first.
+func byAlgorithm(all []conformance.Vector) (groups [][]conformance.Vector) {
+	for _, v := range all {
+		i := slices.IndexFunc(groups, func(g []conformance.Vector) bool { return g[0].Algorithm.Name() == v.Algorithm.Name() })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], v)
+	}
+	slices.SortFunc(groups, func(a, b []conformance.Vector) int {
+		return int(tableSize(b[0].Algorithm)>>8 - tableSize(a[0].Algorithm)>>8)
+	})
+	return groups
+}
+
+func TestVectors(t *testing.T) { runVectors(t, conformance.ParseVectors(t, vectors)) }
+
+func TestPublicVectors(t *testing.T) {
+	runVectors(t, conformance.ParseVectors(t, conformance.PublicFile(t, "scrypt.jsonl")))
+}
+
+func runVectors(t *testing.T, all []conformance.Vector) {
+	config := powhash.Config{CacheDir: t.TempDir()}
+	t.Run("cpu", func(t *testing.T) {
+		only := func(_ conformance.Vector, c powhash.Config) bool { return onCPU(c.Device) }
+		conformance.VectorCase{Only: only, Slow: slow}.Run(t, all)
+	})
+	t.Run("quick", func(t *testing.T) {
+		only := func(v conformance.Vector, c powhash.Config) bool { return onDevice(c.Device) && !slow(v) }
+		conformance.VectorCase{Config: config, Only: only, Slow: slow}.Run(t, all)
+	})
+	if testing.Short() {
+		return
+	}
+
+	// A hash is one long chain, which takes a GPU seconds at a large N. So the
+	// algorithms run side by side, each with just enough memory.
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		for _, rows := range byAlgorithm(all) {
+			a := rows[0].Algorithm
+			for gap := 1; gap <= 3; gap++ {
+				if !d.GPU && gap > 1 && tableSize(a) > 4<<20 {
+					break
+				}
+				t.Run(a.Name()+"/"+gapName(gap), func(t *testing.T) {
+					t.Parallel()
+					spy := &drivertest.Spy{Memory: reserve + 1<<20 + int64(len(rows))*tableSize(a)/int64(gap)*9/8}
+					c := config
+					c.Device, c.LookupGap = spy.On(d), gap
+					checkRows(t, conformance.Open(t, a, c), rows)
+				})
+			}
+		}
+	})
+}
+
+func checkRows(t *testing.T, h powhash.Hasher, rows []conformance.Vector) {
+	t.Helper()
+	work, got := make([]powhash.Work, len(rows)), make([]powhash.Result, len(rows))
+	for i, v := range rows {
+		work[i] = v.Work
+	}
+	if err := h.HashBatch(t.Context(), work, got); err != nil {
+		t.Fatal(err)
+	}
+	for i, v := range rows {
+		if got[i] != v.Result {
+			t.Fatalf("input %d of %d (%s): got %v, want %v", i, len(rows), v.Note, got[i].Digest, v.Digest)
+		}
+	}
+}
+
+// shuffled returns n picks from an algorithm's vectors. Being random, they differ
+// between any two tables that might overlap by mistake.
+func shuffled(t *testing.T, name string, n int) []conformance.Vector {
+	rows := slices.DeleteFunc(conformance.ParseVectors(t, vectors), func(v conformance.Vector) bool { return v.Algorithm.Name() != name })
+	random, picks := rand.New(rand.NewPCG(1, 2)), make([]conformance.Vector, n)
+	for i := range picks {
+		picks[i] = rows[random.IntN(len(rows))]
+	}
+	return picks
+}
+
+// TestFullGPU uses tables far past 4 GiB, and past OpenCL's largest buffer.
+func TestFullGPU(t *testing.T) {
+	cache := t.TempDir()
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		if !d.GPU || testing.Short() {
+			t.Skip("it needs a GPU, and is not run under -short")
+		}
+		for _, name := range []string{"scrypt", "scrypt-jane:14"} {
+			for gap := 1; gap <= 3; gap++ {
+				t.Run(name+"/"+gapName(gap), func(t *testing.T) {
+					h := conformance.Open(t, lookUp(t, name), powhash.Config{Device: d, LookupGap: gap, CacheDir: cache})
+					checkRows(t, h, shuffled(t, name, 1<<16))
+				})
+			}
+		}
+	})
+}
+
+// TestSchedulesFitRealBlocks checks the N that each block was mined with.
+func TestSchedulesFitRealBlocks(t *testing.T) {
+	schedules := map[string]func(uint32) uint64{"Vertcoin": scrypt.VertcoinN, "YACoin": scrypt.YACoinN}
+	checked := 0
+	for _, v := range conformance.ParseVectors(t, conformance.PublicFile(t, "scrypt.jsonl")) {
+		coin, _, _ := strings.Cut(v.Note, " ")
+		if schedule := schedules[coin]; schedule != nil && len(v.Header) == 80 {
+			checked++
+			if n := schedule(binary.LittleEndian.Uint32(v.Header[68:])); 128*int64(n) != tableSize(v.Algorithm) {
+				t.Errorf("%s is of %s, but the schedule says N = %d", v.Note, v.Algorithm.Name(), n)
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("no block was checked")
+	}
+}
