@@ -33,7 +33,7 @@ FUNCTION u64 keccak_rotl(u64 x, u32 n) {
 	asm("shf.l.wrap.b32 %0, %1, %2, %3;" : "=r"(new_high) : "r"(low), "r"(high), "r"(n));
 	return (u64)new_high << 32 | new_low;
 #else
-	return x << n | x >> (64 - n);
+	return rotate(x, (u64)n);
 #endif
 }
 

@@ -23,7 +23,7 @@ func main() {
 	asm.Generate(dir+"permute_avx2_amd64.s", func(f *asm.File) {
 		inMemory(f, "permute4AVX2(s *States, lane int)", round.AVX2(f, 64), rowBytes)
 	})
-	asm.Generate(dir+"permute_bmi_amd64.s", func(f *asm.File) {
+	asm.Generate(dir+"permute_bmi_avx2_amd64.s", func(f *asm.File) {
 		inMemory(f, "permuteBMI(s *State)", round.BMI(f), 8)
 	})
 }
