@@ -1,0 +1,106 @@
+package epoch
+
+import (
+	"context"
+	"fmt"
+)
+
+// This file is how an epoch comes and goes. The store's lock is held in all but
+// live and waitAll.
+
+// makeRoom evicts what it must for another epoch, or nothing if that would not do.
+func (s *Store[T]) makeRoom(number uint64, preparing bool) error {
+	staying := func(h *Held[T]) bool { return h.users > 0 || h.prepared && !preparing }
+	added := s.source.Cost(number)
+	if cost := s.costOf(staying).plus(added); !s.fits(cost) {
+		return s.shortage(cost, fmt.Sprintf("for epoch %d beside those that are prepared or in use", number))
+	}
+	all := func(*Held[T]) bool { return true }
+	for _, prepared := range []bool{false, true} {
+		for _, h := range s.held {
+			if h.prepared == prepared && !staying(h) && !s.fits(s.costOf(all).plus(added)) {
+				s.drop(h)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Store[T]) costOf(counts func(*Held[T]) bool) (cost Cost) {
+	for _, h := range s.held {
+		if counts(h) {
+			cost = cost.plus(s.source.Cost(h.number))
+		}
+	}
+	return cost
+}
+
+func (s *Store[T]) start(number uint64) *Held[T] {
+	ctx, cancel := context.WithCancel(s.setup.Life)
+	h := &Held[T]{
+		store: s, number: number, cancel: cancel,
+		built: make(chan struct{}), dropped: make(chan struct{}), freed: make(chan struct{}),
+	}
+	s.held[number] = h
+	go h.live(ctx, s.departures())
+	return h
+}
+
+// live builds and frees on a goroutine of its own, so that the build outlasts
+// any one caller, and no hash waits for gigabytes to be unmapped.
+func (h *Held[T]) live(ctx context.Context, makingRoom []chan struct{}) {
+	s := h.store
+	if h.err = waitAll(ctx, makingRoom); h.err == nil {
+		h.Data, h.err = s.source.Build(ctx, h.number)
+	}
+	if h.err != nil {
+		s.mu.Lock()
+		s.drop(h) // so that the next call tries again
+		s.mu.Unlock()
+	}
+	close(h.built)
+
+	if <-h.dropped; h.err == nil {
+		h.Data.Free()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.leaving, h)
+	close(h.freed)
+}
+
+func (s *Store[T]) dropIfUnwanted(h *Held[T]) {
+	if h.users == 0 && !h.prepared && h != s.latest {
+		s.drop(h)
+	}
+}
+
+func (s *Store[T]) drop(h *Held[T]) {
+	if s.held[h.number] != h {
+		return
+	}
+	if s.latest == h {
+		s.latest = nil
+	}
+	delete(s.held, h.number)
+	s.leaving[h] = true
+	h.cancel()
+	close(h.dropped)
+}
+
+// departures returns what to wait for until all that was dropped is freed.
+func (s *Store[T]) departures() (freed []chan struct{}) {
+	for h := range s.leaving {
+		freed = append(freed, h.freed)
+	}
+	return freed
+}
+
+func waitAll(ctx context.Context, all []chan struct{}) error {
+	for _, done := range all {
+		if err := wait(ctx, done); err != nil {
+			return err
+		}
+	}
+	return nil
+}
