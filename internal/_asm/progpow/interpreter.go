@@ -1,0 +1,267 @@
+package main
+
+import (
+	"fmt"
+
+	asm "github.com/powhash/powhash/internal/_asm"
+)
+
+// An interpreter emits the running of a program on some hashes at once. Vectors
+// from 0 on hold the value that a step makes. AX, BX and DX point at registers a,
+// b and dst of the first hash, and SI at the step.
+type interpreter struct {
+	x86
+	lookUp  asm.Macro
+	hashes  int
+	t, u    string // temporaries
+	c, d, e string // constants
+}
+
+// A part is one vector of one hash.
+type part struct {
+	hash, half int
+	x          string
+}
+
+func (p part) offset() string { return fmt.Sprintf("%d*const_registersSize+%d", p.hash, p.half) }
+
+func (p part) of(base string) string { return fmt.Sprintf("(%s)(%s)", p.offset(), base) }
+
+// each emits a line for every part.
+func (in interpreter) each(body func(p part)) {
+	n := 0
+	for hash := range in.hashes {
+		for _, half := range in.halves() {
+			in.Line(func() { body(part{hash, half, in.reg(n)}) })
+			n++
+		}
+	}
+}
+
+func (x x86) run(name string, hashes int, lookUp asm.Macro) {
+	in := interpreter{x, lookUp, hashes, x.reg(8), x.reg(9), x.reg(12), x.reg(13), x.reg(14)}
+	x.Func(name+x.isa+runDecl, 0, 88)
+	x.Emit(`
+		MOVQ regs_base+0(FP), DI
+		MOVQ entries_base+24(FP), R8
+		MOVQ steps_base+48(FP), SI
+		MOVQ steps_len+56(FP), CX
+		MOVQ t+72(FP), R9
+		MOVQ r+80(FP), R10`)
+	x.Section("The entries are needed last, so the program hides the wait for them.")
+	for hash := range hashes {
+		x.Line(func() {
+			x.Emit("MOVQ %d(R8), AX", 8*hash)
+			for line := range 4 {
+				x.Emit("PREFETCHT0 %d(AX)", 64*line)
+			}
+		})
+	}
+	x.Emit("step:")
+	for _, r := range [][2]string{{"a", "AX"}, {"b", "BX"}, {"dst", "DX"}} {
+		x.Line(func() { x.Emit("MOVBLZX step_%s(SI), %[2]s\nSHLL $6, %[2]s\nADDQ DI, %[2]s", r[0], r[1]) })
+	}
+	below := func(constant, label string) { x.Emit("CMPL R11, %s\nJLT %s", constant, label) }
+	x.Emit("MOVBLZX step_op(SI), R11")
+	dispatch(x.File, in.ops(), below, "merge")
+	x.Emit("merge:\nMOVBLZX step_merge(SI), R11")
+	dispatch(x.File, in.merges(), below, "next")
+	x.Emit("next:\nADDQ $step__size, SI\nDECQ CX\nJNZ step\nVZEROUPPER\nRET")
+}
+
+func (in interpreter) ops() []handler {
+	plain := func(mnemonic, sized string) func() {
+		return func() {
+			if !in.wide {
+				sized = ""
+			}
+			in.each(func(p part) {
+				in.move(p.of("AX"), p.x)
+				in.Emit("%s%s %s, %[4]s, %[4]s", mnemonic, sized, p.of("BX"), p.x)
+			})
+		}
+	}
+	rotate := func(mnemonic, toward, back string) func() {
+		if in.wide {
+			return plain(mnemonic, "")
+		}
+		return func() { in.rotateByShifts(toward, back) }
+	}
+	return []handler{
+		{"opAdd", plain("VPADDD", "")},
+		{"opMul", plain("VPMULLD", "")},
+		{"opMulHi", in.mulHi},
+		{"opMin", plain("VPMINUD", "")},
+		{"opRotl", rotate("VPROLVD", "VPSLLVD", "VPSRLVD")},
+		{"opRotr", rotate("VPRORVD", "VPSRLVD", "VPSLLVD")},
+		{"opAnd", plain("VPAND", "D")},
+		{"opOr", plain("VPOR", "D")},
+		{"opXor", plain("VPXOR", "D")},
+		{"opClz", in.clz},
+		{"opPopcount", in.popcount},
+		{"opCache", in.cache},
+		{"opDataset", in.dataset},
+	}
+}
+
+// mulHi multiplies the even lanes and the odd lanes apart.
+func (in interpreter) mulHi() {
+	if in.wide {
+		in.Emit("MOVL $0x5555, R11\nKMOVW R11, K1")
+	}
+	in.each(func(p part) {
+		in.move(p.of("AX"), in.t)
+		in.Emit("VPMULUDQ %s, %[2]s, %[2]s", p.of("BX"), in.t)
+		in.Emit("VMOVSHDUP %s, %s\nVMOVSHDUP %s, %s\nVPMULUDQ %[4]s, %[2]s, %[2]s", p.of("AX"), p.x, p.of("BX"), in.u)
+		if in.wide {
+			in.Emit("VPSHUFD $0xf5, %s, K1, %s", in.t, p.x)
+		} else {
+			in.Emit("VPSRLQ $32, %[1]s, %[1]s\nVPBLENDD $0x55, %[1]s, %[2]s, %[2]s", in.t, p.x)
+		}
+	})
+}
+
+func (in interpreter) rotateByShifts(toward, back string) {
+	in.splat("n31", in.c)
+	in.splat("n32", in.d)
+	in.each(func(p part) {
+		in.move(p.of("AX"), p.x)
+		in.Emit("VPAND %s, %s, %[3]s\nVPSUBD %[3]s, %s, %s", p.of("BX"), in.c, in.t, in.d, in.u)
+		in.Emit("%[1]s %[3]s, %[5]s, %[3]s\n%[2]s %[4]s, %[5]s, %[5]s\nVPOR %[3]s, %[5]s, %[5]s", toward, back, in.t, in.u, p.x)
+	})
+}
+
+// clz in AVX2 reads the exponent of the word as a float. Clearing a bit below the
+// top one keeps that from rounding up, and a sign saturates the count to zero.
+func (in interpreter) clz() {
+	if !in.wide {
+		in.splat("topExponent", in.c)
+		in.splat("n32", in.d)
+	}
+	count := func(from, to string) {
+		if in.wide {
+			in.Emit("VPLZCNTD %s, %s", from, to)
+			return
+		}
+		in.Emit(`
+			VMOVDQU %[1]s, %[2]s
+			VPSRLD $8, %[2]s, %[3]s
+			VPANDN %[2]s, %[3]s, %[2]s
+			VCVTDQ2PS %[2]s, %[2]s
+			VPSRLD $23, %[2]s, %[2]s
+			VPSUBUSW %[2]s, %[4]s, %[2]s
+			VPMINUD %[5]s, %[2]s, %[2]s`, from, to, in.u, in.c, in.d)
+	}
+	in.each(func(p part) {
+		count(p.of("AX"), p.x)
+		count(p.of("BX"), in.t)
+		in.Emit("VPADDD %s, %[2]s, %[2]s", in.t, p.x)
+	})
+}
+
+// popcount looks up nibbles, since the first AVX-512 cores cannot count bits.
+func (in interpreter) popcount() {
+	if in.wide {
+		in.Emit("VBROADCASTI32X4 nibbleOnes<>(SB), %s", in.c)
+	} else {
+		in.Emit("VBROADCASTI128 nibbleOnes<>(SB), %s", in.c)
+	}
+	in.splat("lowNibbles", in.d)
+	in.splat("everyByte", in.e)
+	count := func(from, to string) {
+		in.move(from, to)
+		in.Emit("VPSRLD $4, %s, %s", to, in.u)
+		for _, nibbles := range []string{to, in.u} {
+			in.op("VPAND", "%s, %[2]s, %[2]s", in.d, nibbles)
+			in.Emit("VPSHUFB %[2]s, %[1]s, %[2]s", in.c, nibbles)
+		}
+		in.Emit("VPADDD %s, %[2]s, %[2]s", in.u, to)
+	}
+	in.each(func(p part) {
+		count(p.of("AX"), p.x)
+		count(p.of("BX"), in.t)
+		in.Emit("VPADDD %s, %[3]s, %[3]s\nVPMULLD %[2]s, %[3]s, %[3]s\nVPSRLD $24, %[3]s, %[3]s", in.t, in.e, p.x)
+	})
+}
+
+// cache loads word by word. Gathers are slower on AMD, and on Intel's older
+// cores since their microcode was patched.
+func (in interpreter) cache() {
+	insert := "VINSERTI128"
+	if in.wide {
+		insert = "VINSERTI32X4"
+	}
+	in.each(func(p part) {
+		in.lookUp(p.offset(), "X"+p.x[1:])
+		for q := 1; q < 4/len(in.halves()); q++ {
+			in.lookUp(fmt.Sprintf("%s+%d", p.offset(), 16*q), "X8")
+			in.Emit("%s $%d, X8, %[3]s, %[3]s", insert, q, p.x)
+		}
+	})
+}
+
+// defineLookUp defines the loading of four words of the table.
+func (x x86) defineLookUp() asm.Macro {
+	x.Doc("Load the words of the table that the four at an offset from AX pick.")
+	return x.Define("LOOK_UP(offset, to)", func() {
+		for i := range 4 {
+			x.Emit("MOVL (offset+%d)(AX), R11\nANDL $(const_tableWords-1), R11", 4*i)
+			if i == 0 {
+				x.Emit("VMOVD (R9)(R11*4), to")
+			} else {
+				x.Emit("VPINSRD $%d, (R9)(R11*4), to, to", i)
+			}
+		}
+	})
+}
+
+func (in interpreter) dataset() {
+	in.spread("R10", 12)
+	in.xor("laneNumbers<>(SB)", in.c, in.c)
+	in.Emit("SUBQ DI, AX")
+	if !in.wide {
+		in.Emit("// Bit 3 of the round swaps the halves.\nMOVL R10, BX\nANDL $8, BX\nLEAQ (AX)(BX*4), AX\nMOVQ AX, BX\nXORQ $32, BX")
+	}
+	in.each(func(p part) {
+		offset := "AX"
+		if p.half > 0 {
+			offset = "BX"
+		}
+		in.Emit("MOVQ %d(R8), R11\nVPERMD (R11)(%s*1), %s, %s", 8*p.hash, offset, in.c, p.x)
+	})
+}
+
+func (in interpreter) merges() []handler {
+	merge := func(body func(d, x string)) {
+		in.each(func(p part) {
+			in.move(p.of("DX"), in.t)
+			body(in.t, p.x)
+			in.move(in.t, p.of("DX"))
+		})
+	}
+	times33 := func(d string) { in.Emit("VPSLLD $5, %[1]s, %[2]s\nVPADDD %[2]s, %[1]s, %[1]s", d, in.u) }
+	rotate := func(mnemonic, toward, back string) func() {
+		return func() {
+			in.Emit("MOVBLZX step_rot(SI), R11")
+			in.spread("R11", 12)
+			if !in.wide {
+				in.splat("n32", in.d)
+				in.Emit("VPSUBD %s, %[2]s, %[2]s", in.c, in.d)
+			}
+			merge(func(d, x string) {
+				if in.wide {
+					in.Emit("%s %s, %[3]s, %[3]s", mnemonic, in.c, d)
+				} else {
+					in.Emit("%[1]s %[3]s, %[5]s, %[6]s\n%[2]s %[4]s, %[5]s, %[5]s\nVPOR %[6]s, %[5]s, %[5]s", toward, back, in.c, in.d, d, in.u)
+				}
+				in.xor(x, d, d)
+			})
+		}
+	}
+	return []handler{
+		{"mergeMulAdd", func() { merge(func(d, x string) { times33(d); in.Emit("VPADDD %s, %[2]s, %[2]s", x, d) }) }},
+		{"mergeXorMul", func() { merge(func(d, x string) { in.xor(x, d, d); times33(d) }) }},
+		{"mergeRotlXor", rotate("VPROLVD", "VPSLLVD", "VPSRLVD")},
+		{"mergeRotrXor", rotate("VPRORVD", "VPSRLVD", "VPSLLVD")},
+	}
+}

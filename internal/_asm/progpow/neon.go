@@ -1,0 +1,206 @@
+package main
+
+import (
+	"fmt"
+
+	asm "github.com/powhash/powhash/internal/_asm"
+)
+
+// quad is four NEON registers from the given one on, which hold 16 lanes.
+type quad int
+
+func (q quad) at(i int) string { return fmt.Sprint("V", int(q)+i) }
+
+func (q quad) String() string {
+	return fmt.Sprintf("[%s.S4, %s.S4, %s.S4, %s.S4]", q.at(0), q.at(1), q.at(2), q.at(3))
+}
+
+func mixParentsNEON(f *asm.File) {
+	const mix, parent, prime = quad(0), quad(4), "V8"
+	f.Func("mixParentsNEON"+mixParentsDecl, 0, 40)
+	f.Emit(`
+		MOVD c+0(FP), R0
+		MOVD n+8(FP), R1
+		MOVD cache+16(FP), R2
+		MOVD from+24(FP), R3
+		MOVD to+32(FP), R4
+		MOVD (lightCache_count+divisor_reciprocal)(R2), R5
+		MOVWU (lightCache_count+divisor_n)(R2), R6
+		MOVD lightCache_rows(R2), R2
+		MOVW $const_fnvPrime, R7
+		VDUP R7, V8.S4
+		ADD $chains_item, R0, R8
+		ADD $chains_parent, R0, R9
+		parent:
+		ADD $1, R3
+		AND $15, R3, R10
+		MOVD ZR, R11
+		ADD $chains_mix, R0, R12
+		chain:
+		MOVWU (R9)(R11<<2), R13
+		ADD R13<<6, R2, R13
+		// The next parent depends on one word, which need not wait for the vectors.
+		MOVWU (R8)(R11<<2), R14
+		EORW R3, R14
+		MULW R7, R14
+		MOVWU (R12)(R10<<2), R15
+		MULW R7, R15
+		EORW R15, R14
+		MOVWU (R13)(R10<<2), R15
+		EORW R15, R14
+		MUL R5, R14
+		UMULH R6, R14
+		MOVW R14, (R9)(R11<<2)
+		ADD R14<<6, R2, R14
+		PRFM (R14), PLDL2KEEP
+		VLD1 (R12), %v
+		VLD1 (R13), %v`, mix, parent)
+	for i := range 4 {
+		f.MUL(prime, mix.at(i), mix.at(i))
+		f.Emit("VEOR %s.B16, %[2]s.B16, %[2]s.B16", parent.at(i), mix.at(i))
+	}
+	f.Emit(`
+		VST1.P %v, 64(R12)
+		ADD $1, R11
+		CMP R1, R11
+		BLT chain
+		CMP R4, R3
+		BLT parent
+		RET`, mix)
+}
+
+// The vectors of the interpreter. A step's value takes the place of a.
+const (
+	neonA, neonB, neonDst = quad(0), quad(4), quad(8)
+
+	neonT, neonLeft, neonRight   = "V12", "V13", "V14"
+	n31, n32, n33, ones, shuffle = "V16", "V17", "V18", "V19", "V20"
+)
+
+// neon emits the running of a program on one hash. R6 points at register a.
+type neon struct{ *asm.File }
+
+func runNEON(f *asm.File) {
+	f.Doc("The bytes of a vector, in order.")
+	f.Table("byteNumbers", 0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c)
+
+	f.Func("runOneNEON"+runDecl, 0, 88)
+	f.Emit(`
+		MOVD regs_base+0(FP), R0
+		MOVD entries_base+24(FP), R1
+		MOVD (R1), R1
+		MOVD steps_base+48(FP), R2
+		MOVD steps_len+56(FP), R3
+		MOVD t+72(FP), R4
+		MOVD r+80(FP), R5`)
+	for line := range 4 {
+		f.Emit("PRFM %d(R1), PLDL1KEEP", 64*line)
+	}
+	for i, reg := range []string{n31, n32, n33} {
+		f.Emit("MOVW $%d, R6\nVDUP R6, %s.S4", 31+i, reg)
+	}
+	f.Section("Lane l reads lane l ^ r of an entry: a shuffle of bytes, and a choice of quarter.")
+	f.Emit(`
+		VMOVI $1, %[1]s.B16
+		MOVD $byteNumbers<>(SB), R6
+		VLD1 (R6), [%[2]s.B16]
+		UBFIZ $2, R5, $2, R6
+		VDUP R6, %[3]s.B16
+		VEOR %[3]s.B16, %[2]s.B16, %[2]s.B16
+		AND $12, R5
+		LSL $2, R5
+		step:`, ones, shuffle, neonT)
+	for i, field := range []string{"a", "b", "dst"} {
+		f.Emit("MOVBU step_%s(R2), R%[2]d\nADD R%[2]d<<6, R0, R%[2]d\nVLD1 (R%[2]d), %v", field, 6+i, quad(4*i))
+	}
+	below := func(constant, label string) { f.Emit("CMP %s, R9\nBLT %s", constant, label) }
+	f.Emit("MOVBU step_op(R2), R9")
+	dispatch(f, neon{f}.ops(), below, "merge")
+	f.Emit("merge:\nMOVBU step_merge(R2), R9")
+	dispatch(f, neon{f}.merges(), below, "next")
+	f.Emit("next:\nVST1 %v, (R8)\nADD $step__size, R2\nSUB $1, R3\nCBNZ R3, step\nRET", neonDst)
+}
+
+// each returns code with a line for each quarter of the lanes of two quads.
+func (n neon) each(p, q quad, body func(p, q string)) func() {
+	return func() {
+		for i := range 4 {
+			n.Line(func() { body(p.at(i), q.at(i)) })
+		}
+	}
+}
+
+func (n neon) words(mnemonic, a, b, to string) { n.Emit("%s %s.S4, %s.S4, %s.S4", mnemonic, a, b, to) }
+func (n neon) bytes(mnemonic, a, b, to string) {
+	n.Emit("%s %s.B16, %s.B16, %s.B16", mnemonic, a, b, to)
+}
+
+// counts sets the two shifts of a left rotation by count, modulo 32.
+func (n neon) counts(count string) {
+	n.bytes("VAND", n31, count, neonLeft)
+	n.words("VSUB", n32, neonLeft, neonRight)
+}
+
+func (n neon) rotate(x string) {
+	n.USHL(neonLeft, x, neonT)
+	n.USHL(neonRight, x, x)
+	n.bytes("VORR", neonT, x, x)
+}
+
+func (n neon) ops() []handler {
+	each := func(body func(a, b string)) func() { return n.each(neonA, neonB, body) }
+	return []handler{
+		{"opAdd", each(func(a, b string) { n.words("VADD", b, a, a) })},
+		{"opMul", each(func(a, b string) { n.MUL(b, a, a) })},
+		{"opMulHi", each(func(a, b string) { n.UMULL2(b, a, neonT); n.UMULL(b, a, a); n.words("VUZP2", neonT, a, a) })},
+		{"opMin", each(func(a, b string) { n.words("VUMIN", b, a, a) })},
+		{"opRotl", each(func(a, b string) { n.counts(b); n.rotate(a) })},
+		{"opRotr", each(func(a, b string) { n.NEG(b, b); n.counts(b); n.rotate(a) })},
+		{"opAnd", each(func(a, b string) { n.bytes("VAND", b, a, a) })},
+		{"opOr", each(func(a, b string) { n.bytes("VORR", b, a, a) })},
+		{"opXor", each(func(a, b string) { n.bytes("VEOR", b, a, a) })},
+		{"opClz", each(func(a, b string) { n.CLZ(a, a); n.CLZ(b, b); n.words("VADD", b, a, a) })},
+		{"opPopcount", each(func(a, b string) {
+			n.Emit("VCNT %[1]s.B16, %[1]s.B16\nVCNT %[2]s.B16, %[2]s.B16", a, b)
+			n.words("VADD", b, a, a)
+			n.MUL(ones, a, a)
+			n.Emit("VUSHR $24, %[1]s.S4, %[1]s.S4", a)
+		})},
+		{"opCache", func() {
+			for l := range lanes {
+				n.Line(func() {
+					n.Emit("MOVWU %d(R6), R9\nAND $(const_tableWords-1), R9\nMOVWU (R4)(R9<<2), R9\nVMOV R9, %s.S[%d]", 4*l, neonA.at(l/4), l%4)
+				})
+			}
+		}},
+		{"opDataset", func() {
+			n.Emit("SUB R0, R6\nADD R1, R6")
+			for i := range 4 {
+				n.Line(func() {
+					n.Emit("MOVD $%d, R9\nEOR R5, R9\nADD R6, R9\nVLD1 (R9), [%[2]s.B16]\nVTBL %s.B16, [%[2]s.B16], %[2]s.B16", 16*i, neonA.at(i), shuffle)
+				})
+			}
+		}},
+	}
+}
+
+func (n neon) merges() []handler {
+	each := func(body func(d, x string)) func() { return n.each(neonDst, neonA, body) }
+	rotate := func(right bool) func() {
+		return func() {
+			n.Emit("MOVBU step_rot(R2), R9")
+			if right {
+				n.Emit("NEG R9")
+			}
+			n.Emit("VDUP R9, %s.S4", neonT)
+			n.counts(neonT)
+			each(func(d, x string) { n.rotate(d); n.bytes("VEOR", x, d, d) })()
+		}
+	}
+	return []handler{
+		{"mergeMulAdd", each(func(d, x string) { n.MUL(n33, d, d); n.words("VADD", x, d, d) })},
+		{"mergeXorMul", each(func(d, x string) { n.bytes("VEOR", x, d, d); n.MUL(n33, d, d) })},
+		{"mergeRotlXor", rotate(false)},
+		{"mergeRotrXor", rotate(true)},
+	}
+}

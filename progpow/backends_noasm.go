@@ -1,0 +1,7 @@
+//go:build purego || !(amd64 || arm64)
+
+package progpow
+
+var methods = []*method{generic}
+
+func prefetch(*row) {}

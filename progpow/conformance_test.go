@@ -1,0 +1,49 @@
+package progpow
+
+import (
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+)
+
+// tiny returns a preset with an epoch that takes milliseconds on any device.
+func tiny(a *Algorithm) *Algorithm {
+	p := a.Params()
+	p.Parents, p.DatasetSize = 16, 128<<10
+	return newAlgorithm("tiny-"+a.Name(), a.Diff1(), &variant{p, growth{cacheSize: 8 << 10, cacheGrowth: 1 << 10, datasetGrowth: 4 << 10}})
+}
+
+var suite = conformance.Case{
+	Algorithm: tiny(KawPow),
+	Backends:  []string{"avx512", "avx2", "neon", "generic"},
+	Hashes:    2*width + 9,
+
+	// Runs of one program and of two, and the last period of an epoch and the first of the next.
+	Heights: []uint64{7497, 7498, 7499, 7497, 7499, 7500},
+}
+
+func TestConformance(t *testing.T) { conformance.Run(t, suite) }
+
+func TestConformanceWithFullDataset(t *testing.T) {
+	full := suite
+	full.Config.FullDataset = true
+	full.Only = func(d powhash.Device) bool { return d == powhash.Device{} }
+	conformance.Run(t, full)
+}
+
+func TestFaults(t *testing.T) { conformance.Faults(t, suite) }
+
+func TestCompilesForCUDA(t *testing.T) { conformance.CompileForCUDA(t, suite) }
+
+func TestEmulated(t *testing.T) {
+	small := tiny(MeowPow)
+	small.variant.DatasetSize = 32 << 10
+	conformance.Emulate(t, conformance.Case{Algorithm: small})
+}
+
+func FuzzBackends(f *testing.F) { conformance.Fuzz(f, suite) }
+
+func BenchmarkManners(b *testing.B) {
+	conformance.Manners(b, conformance.Case{Algorithm: KawPow, Heights: []uint64{0}})
+}

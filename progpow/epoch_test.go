@@ -1,0 +1,201 @@
+package progpow
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+)
+
+// A buildLog records the builds that a Hasher has finished.
+type buildLog struct {
+	mu    sync.Mutex
+	built []powhash.Progress
+}
+
+func (d *buildLog) note(p powhash.Progress) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if p.Done == p.Total {
+		d.built = append(d.built, p)
+	}
+}
+
+func (d *buildLog) expect(t *testing.T, task string, epochs ...uint64) {
+	t.Helper()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var got []uint64
+	for _, p := range d.built {
+		if p.Task == task {
+			got = append(got, p.Epoch)
+		}
+	}
+	if !slices.Equal(got, epochs) {
+		t.Errorf("built the %s of epochs %v, want %v", task, got, epochs)
+	}
+}
+
+func hashAt(ctx context.Context, h powhash.Hasher, height uint64) error {
+	_, err := h.Hash(ctx, NewWork([32]byte{}, 0, height))
+	return err
+}
+
+func TestRefusedHeights(t *testing.T) {
+	var d buildLog
+	for _, c := range []struct {
+		a      *Algorithm
+		config powhash.Config
+		lo, hi uint64
+		err    error
+		says   string
+	}{
+		{KawPow, powhash.Config{}, 1 << 32, 1 << 32, powhash.ErrHeight, "4294967296"},
+		{KawPow, powhash.Config{}, math.MaxUint64, math.MaxUint64, powhash.ErrHeight, "256 GiB"},
+		{KawPow, powhash.Config{}, 32641 * 7500, 32641 * 7500, powhash.ErrHeight, "256 GiB"},
+		{KawPow, powhash.Config{}, 32640 * 7500, 32640 * 7500, powhash.ErrMemory, "needs 4 GiB"},
+		{MeowPow, powhash.Config{}, 8161 * 7500, 8161 * 7500, powhash.ErrHeight, "256 GiB"},
+		{KawPow, powhash.Config{}, 0, math.MaxUint64, powhash.ErrHeight, "256 GiB"},
+		{KawPow, powhash.Config{}, 0, 100_000_000, powhash.ErrMemory, "allows 2 GiB"},
+		{FiroPoW, powhash.Config{}, 0, math.MaxUint64, powhash.ErrMemory, "allows 2 GiB"},
+		{KawPow, powhash.Config{MaxMemory: 90 << 20}, benchHeight, benchHeight, powhash.ErrMemory, "needs 91 MiB"},
+		{KawPow, powhash.Config{MaxMemory: 1 << 30, FullDataset: true}, 0, 0, powhash.ErrMemory, "needs 1.0156 GiB"},
+		{KawPow, powhash.Config{FullDataset: true}, benchHeight - 1, benchHeight, powhash.ErrMemory, "MaxMemory"},
+	} {
+		c.config.Progress = d.note
+		h := conformance.Open(t, c.a, c.config)
+		errs := []error{h.Prepare(t.Context(), c.lo, c.hi)}
+		if c.lo == c.hi {
+			errs = append(errs, hashAt(t.Context(), h, c.lo))
+		}
+		for _, err := range errs {
+			if !errors.Is(err, c.err) || !strings.Contains(err.Error(), c.says) {
+				t.Errorf("%s from %d to %d: %v; want %v, with %q", c.a.Name(), c.lo, c.hi, err, c.err, c.says)
+			}
+		}
+	}
+	d.expect(t, "cache")
+}
+
+func TestHashersShareACache(t *testing.T) {
+	var d buildLog
+	before := caches.Len()
+	first := prepared(t, tiny(KawPow), powhash.Config{Progress: d.note}, 3*7500)
+	second := prepared(t, tiny(ProgPoW092), powhash.Config{Progress: d.note}, 3*30000)
+	d.expect(t, "cache", 3)
+	if err := first.Close(); err != nil {
+		t.Fatal(err)
+	}
+	agree(t, second, 1, 3*30000)
+	if err := second.Close(); err != nil || caches.Len() != before {
+		t.Errorf("%d caches are left, %v", caches.Len()-before, err)
+	}
+}
+
+func TestFiroFallsBackToOneEpoch(t *testing.T) {
+	var d buildLog
+	h := conformance.Open(t, tiny(FiroPoW), powhash.Config{Progress: d.note})
+	if err := h.Prepare(t.Context(), 1_205_099, math.MaxUint64); err != nil {
+		t.Fatal(err)
+	}
+	agree(t, h, 1, 1_205_099, 1_205_100, 650*1300, math.MaxUint64)
+	d.expect(t, "cache", 926, 650)
+}
+
+func TestFullDatasetWithRoomForOne(t *testing.T) {
+	var d buildLog
+	h := conformance.Open(t, tiny(KawPow), powhash.Config{FullDataset: true, MaxMemory: 200 << 10, Progress: d.note})
+	agree(t, h, 1, 0, 7500)
+	agree(t, h, 1, 7501)
+	d.expect(t, "dataset", 0, 1)
+}
+
+func TestCacheDir(t *testing.T) {
+	dir := t.TempDir()
+	visit := func(built ...uint64) {
+		t.Helper()
+		var d buildLog
+		h := prepared(t, tiny(KawPow), powhash.Config{CacheDir: dir, Progress: d.note}, 7500)
+		got, err := h.Hash(t.Context(), NewWork([32]byte{}, 0, 7500))
+		if err = errors.Join(err, h.Close()); err != nil {
+			t.Fatal(err)
+		}
+		d.expect(t, "cache", built...)
+		// Only now, so that the reference builds a cache of its own.
+		reference := conformance.Open(t, tiny(KawPow), powhash.Config{Backend: referenceName})
+		defer reference.Close()
+		if want, err := reference.Hash(t.Context(), NewWork([32]byte{}, 0, 7500)); err != nil || got != want {
+			t.Errorf("a wrong hash, or %v", err)
+		}
+	}
+	visit(1)
+	visit()
+
+	files, _ := filepath.Glob(filepath.Join(dir, "*"))
+	if len(files) != 1 {
+		t.Fatalf("the folder holds %q", files)
+	}
+	content, _ := os.ReadFile(files[0])
+	content[len(content)/2] ^= 1
+	if err := os.WriteFile(files[0], content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	visit(1)
+	visit()
+
+	// A cache that another Hasher built is written too.
+	dir = t.TempDir()
+	other := prepared(t, tiny(KawPow), powhash.Config{}, 7500)
+	visit()
+	_ = other.Close()
+	visit()
+}
+
+func TestBuildsCanBeCancelled(t *testing.T) {
+	slow := tiny(KawPow)
+	slow.variant.DatasetSize, slow.variant.Parents = 512<<20, maxParents
+	for task, a := range map[string]*Algorithm{"cache": KawPow, "dataset": slow} {
+		goroutines, before := runtime.NumGoroutine(), caches.Len()
+		ctx, cancel := context.WithCancel(t.Context())
+		h := conformance.Open(t, a, powhash.Config{FullDataset: task == "dataset", Progress: func(p powhash.Progress) {
+			if p.Task == task && p.Done == p.Total {
+				t.Errorf("the %s was finished", task)
+			} else if p.Task == task {
+				cancel()
+			}
+		}})
+		if err := hashAt(ctx, h, benchHeight); !errors.Is(err, context.Canceled) {
+			t.Errorf("cancelled in the %s: %v", task, err)
+		}
+		// The build ends without Close, since nobody waits for it.
+		conformance.WaitForGoroutines(t, goroutines)
+		if caches.Len() != before {
+			t.Errorf("a cancelled %s left a cache", task)
+		}
+	}
+}
+
+func liveHeap() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}
+
+func TestLightHasherIsSmall(t *testing.T) {
+	before := liveHeap()
+	h := conformance.Open(t, tiny(KawPow), powhash.Config{Threads: 16})
+	conformance.Solve(t, h, powhash.Job{Work: NewWork([32]byte{}, 0, 0), Target: conformance.Hardest, Count: 16 * width})
+	if after := liveHeap(); after > before+2<<20 {
+		t.Errorf("16 threads hold %d bytes beside the cache", after-before)
+	}
+}

@@ -1,0 +1,232 @@
+package progpow
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/driver/drivertest"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/gpu"
+)
+
+var leakPeriods = flag.Uint64("periods", 0, "how many periods TestPeriodsLeakNothing takes; the default is 500 on a GPU, and a few elsewhere")
+
+// onDevices runs a test that compiles kernels of its own.
+func onDevices(t *testing.T, test func(*testing.T, powhash.Device)) {
+	if testing.Short() {
+		t.Skip("it compiles kernels")
+	}
+	conformance.EachDevice(t, test)
+}
+
+// longPeriod returns a tiny algorithm whose epochs all have one program, which saves compiling.
+func longPeriod() *Algorithm {
+	a := tiny(KawPow)
+	a.variant.Period = 1 << 63
+	return a
+}
+
+func TestExtremeParamsOnDevices(t *testing.T) {
+	least, most := extremes()
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		agree(t, conformance.Open(t, least, powhash.Config{Device: d}), 3, 23)
+		if d.GPU {
+			agree(t, conformance.Open(t, most, powhash.Config{Device: d}), 3, 23)
+		}
+	})
+}
+
+// TestBankedShape runs what large GPUs do on any device, in smaller groups.
+func TestBankedShape(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		a := longPeriod()
+		spec := *engine.SpecOf(a)
+		spec.OpenDevice = gpu.Opener(func(d *gpu.Device) (gpu.Program, error) {
+			sh := bankedShape
+			sh.fixedGroup, sh.group, sh.copies = 32, 32, min(sh.copies, d.MaxShared/tableSize/2)
+			return a.variant.newShapedProgram(d, sh)
+		})
+		shaped := engine.NewAlgorithm(a, spec)
+		agree(t, conformance.Open(t, &shaped, powhash.Config{Device: d}), 35, 0)
+	})
+}
+
+func TestSplitDatasetWithRoomForOne(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		probe := new(drivertest.Spy)
+		conformance.Open(t, longPeriod(), powhash.Config{Device: probe.On(d)})
+		records := probe.Bytes()
+
+		// The dataset takes three parts. The runner keeps 32 MiB back.
+		a := longPeriod()
+		piece := max(records, 1<<20)
+		a.variant.DatasetSize = piece * 5 / 2
+		spy := &drivertest.Spy{MaxAlloc: piece, Memory: 32<<20 + records + piece*7/2}
+		var log buildLog
+		h := conformance.Open(t, a, powhash.Config{Device: spy.On(d), Progress: log.note})
+		agree(t, h, 2, 0, 7500)
+		agree(t, h, 2, 1)
+		log.expect(t, "dataset", 0, 1, 0)
+
+		height := uint64(2*piece/a.variant.datasetGrowth) * 7500
+		if err := h.Prepare(t.Context(), height, height); !errors.Is(err, powhash.ErrMemory) || !strings.Contains(err.Error(), "iB") {
+			t.Errorf("a dataset that is too large: %v", err)
+		}
+		agree(t, h, 2, 2)
+		log.expect(t, "dataset", 0, 1, 0)
+	})
+}
+
+func TestDeviceRefusesAtOnce(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		var log buildLog
+		spy := &drivertest.Spy{Memory: 4 << 30}
+		h := conformance.Open(t, KawPow, powhash.Config{Device: spy.On(d), Progress: log.note})
+		err := h.HashBatch(t.Context(), []powhash.Work{NewWork([32]byte{}, 0, benchHeight)}, make([]powhash.Result, 1))
+		if !errors.Is(err, powhash.ErrMemory) || !strings.Contains(err.Error(), "needs 5.7764 GiB") {
+			t.Errorf("epoch 600 on 4 GiB: %v", err)
+		}
+		if err := h.Prepare(t.Context(), 0, 1<<64-1); !errors.Is(err, powhash.ErrHeight) {
+			t.Errorf("every height: %v", err)
+		}
+		log.expect(t, "cache")
+	})
+}
+
+func TestDamagedDatasetIsRebuilt(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		a, spy, log := longPeriod(), new(drivertest.Spy), new(buildLog)
+		h, err := a.New(t.Context(), powhash.Config{Device: spy.On(d), Progress: log.note})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer h.Close()
+		a.variant.DatasetSize = 2 * spy.Bytes() // so that it is the largest buffer
+		agree(t, h, 1, 0)
+
+		if err := spy.Damage(0, int(a.variant.DatasetSize/4)); err != nil {
+			t.Fatal(err)
+		}
+		job := powhash.Job{Work: NewWork([32]byte{}, 0, 0), Target: powhash.Target{0x80}, Count: 64}
+		conformance.Solve(t, h, job)
+		if h.Info().Faults == 0 {
+			t.Error("no fault was counted")
+		}
+		log.expect(t, "dataset", 0, 0)
+		agree(t, h, 8, 0)
+	})
+}
+
+func TestWrongDatasetIsRefused(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		var entries atomic.Int32
+		spy := &drivertest.Spy{Downloaded: func(b []byte) {
+			if len(b) == entrySize && entries.Add(1) == samples {
+				b[entrySize-1] ^= 1
+			}
+		}}
+		h := conformance.Open(t, longPeriod(), powhash.Config{Device: spy.On(d)})
+		if err := h.Prepare(t.Context(), 0, 0); !errors.Is(err, powhash.ErrUnavailable) || !strings.Contains(err.Error(), "dataset") {
+			t.Errorf("with one wrong bit in a sample: %v", err)
+		}
+		agree(t, h, 1, 0)
+	})
+}
+
+func TestCancelledDatasetGoesOn(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		a := longPeriod()
+		a.variant.DatasetSize = 1 << 20
+		if d.GPU {
+			a.variant.DatasetSize = 256 << 20
+		}
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var launches, uploads atomic.Int32
+		spy := &drivertest.Spy{Before: func(step string) error {
+			if step == "upload" {
+				uploads.Add(1)
+			} else if step == "launch" && launches.Add(1) == 2 {
+				cancel()
+			}
+			return nil
+		}}
+		var atEnd int32
+		h := conformance.Open(t, a, powhash.Config{Device: spy.On(d), Progress: func(p powhash.Progress) {
+			if p.Task == "dataset" {
+				atEnd = uploads.Load()
+			}
+		}})
+		if err := h.Prepare(ctx, 0, 0); !errors.Is(err, context.Canceled) {
+			t.Fatalf("cancelled at the second launch: %v", err)
+		}
+		first := uploads.Load()
+		if agree(t, h, 4, 0); atEnd != first {
+			t.Errorf("the build began again, with %d more uploads", atEnd-first)
+		}
+	})
+}
+
+func TestNextPeriodIsCompiledAhead(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		var compiles atomic.Int32
+		spy := &drivertest.Spy{Before: func(step string) error {
+			if step == "compile" && compiles.Add(1) > 3 {
+				return errors.New("only the fixed kernels and two periods may be compiled")
+			}
+			return nil
+		}}
+		h := prepared(t, tiny(KawPow), powhash.Config{Device: spy.On(d)}, 7497)
+		for deadline := time.Now().Add(time.Minute); compiles.Load() < 3; time.Sleep(time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("the next period was not compiled")
+			}
+		}
+		agree(t, h, 1, 7500)
+	})
+}
+
+func TestPeriodsLeakNothing(t *testing.T) {
+	onDevices(t, func(t *testing.T, d powhash.Device) {
+		periods := *leakPeriods
+		if periods == 0 {
+			if periods = periodsKept + 4; d.GPU {
+				periods = 500
+			}
+		}
+		goroutines, spy := runtime.NumGoroutine(), new(drivertest.Spy)
+		h := conformance.Open(t, tiny(FiroPoW), powhash.Config{Device: spy.On(d)})
+		var handles, bytes int64
+		var heap uint64
+		for height := range periods {
+			// Prepare loads the period and tests it against the CPU.
+			if err := h.Prepare(t.Context(), height, min(height+periodsAhead, periods)); err != nil {
+				t.Fatal(err)
+			}
+			if height == 0 {
+				handles, bytes, heap = spy.Handles(), spy.Bytes(), liveHeap()
+			}
+		}
+		// Of the periods that are kept, at least one was there at the start.
+		for deadline := time.Now().Add(time.Minute); spy.Handles() >= handles+periodsKept; time.Sleep(time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("%d handles after one period, and %d after %d", handles, spy.Handles(), periods)
+			}
+		}
+		if now := liveHeap(); spy.Bytes() != bytes || now > heap+1<<20 {
+			t.Errorf("the device went from %d bytes to %d, and the heap from %d to %d", bytes, spy.Bytes(), heap, now)
+		}
+		if err := h.Close(); err != nil || spy.Handles() != 0 || spy.Bytes() != 0 {
+			t.Errorf("Close left %d handles and %d bytes: %v", spy.Handles(), spy.Bytes(), err)
+		}
+		conformance.WaitForGoroutines(t, goroutines)
+	})
+}

@@ -1,0 +1,162 @@
+package progpow
+
+import (
+	"encoding/hex"
+	"errors"
+	"maps"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/powhash/powhash"
+)
+
+func TestPresets(t *testing.T) {
+	for _, a := range presets {
+		if found, err := powhash.Lookup(strings.ToUpper(a.Name())); found != a {
+			t.Errorf("Lookup(%q) = %v, %v", a.Name(), found, err)
+		}
+		if made, err := NewAlgorithm(a.Params()); made != a {
+			t.Errorf("NewAlgorithm with the parameters of %s: %v", a.Name(), err)
+		}
+		want := "00000000ff00"
+		if a == FiroPoW {
+			want = "00000000ffff"
+		}
+		if got := a.Diff1().String(); got != want+strings.Repeat("0", 52) {
+			t.Errorf("%s has the difficulty-1 target %s", a.Name(), got)
+		}
+	}
+}
+
+func TestOtherParamsHaveNoName(t *testing.T) {
+	p := KawPow.Params()
+	p.Period++
+	a, err := NewAlgorithm(p)
+	if err != nil || a.Params() != p {
+		t.Fatal(err)
+	}
+	if found, err := powhash.Lookup(a.Name()); err == nil {
+		t.Errorf("Lookup(%q) gave %s", a.Name(), found.Name())
+	}
+}
+
+func TestBadParams(t *testing.T) {
+	for field, changes := range map[string][]func(*Params){
+		"Period":      {func(p *Params) { p.Period = 0 }},
+		"EpochLength": {func(p *Params) { p.EpochLength = 0 }},
+		"Parents":     {func(p *Params) { p.Parents = 0 }, func(p *Params) { p.Parents = 100 }, func(p *Params) { p.Parents = 4112 }},
+		"DatasetSize": {func(p *Params) { p.DatasetSize = -128 }, func(p *Params) { p.DatasetSize += 64 }, func(p *Params) { p.DatasetSize = 1 << 39 }},
+		"Registers":   {func(p *Params) { p.Registers = 1 }, func(p *Params) { p.Registers = 33 }},
+		"CacheLoads":  {func(p *Params) { p.CacheLoads = -1 }, func(p *Params) { p.CacheLoads = 65 }},
+		"MathSteps":   {func(p *Params) { p.MathSteps = -1 }, func(p *Params) { p.MathSteps = 65 }},
+		"Sealing":     {func(p *Params) { p.Sealing = 0 }, func(p *Params) { p.Sealing = 5 }},
+		"Text":        {func(p *Params) { p.Text += "!" }, func(p *Params) { p.Sealing = SealZero }},
+		"FrozenEpoch": {func(p *Params) { p.FrozenEpoch = 1 }, func(p *Params) { p.FreezeFrom, p.FrozenEpoch = 7, 7 }},
+		"Scale":       {func(p *Params) { p.Scale = 1025 }, func(p *Params) { p.ScaleFrom = 1 }},
+	} {
+		for _, change := range changes {
+			p := KawPow.Params()
+			change(&p)
+			if _, err := NewAlgorithm(p); err == nil || !strings.Contains(err.Error(), field) {
+				t.Errorf("%+v: %v, want an error about %s", p, err, field)
+			}
+		}
+	}
+}
+
+func TestSizes(t *testing.T) {
+	for _, c := range []struct {
+		a                *Algorithm
+		height, number   uint64
+		rows, halfOfSize uint32
+	}{
+		{KawPow, 7499, 0, 262139, 8388593},
+		{KawPow, 4_500_000, 600, 1490941, 47710207},
+		{MeowPow, 150 * 7500, 150, 1490941, 47710207},
+	} {
+		number, err := c.a.variant.Number(c.height)
+		if rows, entries := c.a.variant.sizes(number); err != nil || number != c.number || rows != c.rows || entries != c.halfOfSize/2 {
+			t.Errorf("%s at %d: epoch %d, %d rows, %d entries, %v", c.a.Name(), c.height, number, rows, entries, err)
+		}
+	}
+}
+
+func TestPrimeUpTo(t *testing.T) {
+	for _, n := range []uint32{3, 4, 9, 25, 26, 120, 121, 126, 46337 * 46337, 1 << 31} {
+		want := int64(n)
+		for !big.NewInt(want).ProbablyPrime(0) {
+			want--
+		}
+		if got := primeUpTo(n); int64(got) != want {
+			t.Errorf("primeUpTo(%d) = %d, want %d", n, got, want)
+		}
+	}
+}
+
+func TestDivisor(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 10_000 {
+		n := max(random.Uint32()>>random.UintN(32), 2)
+		top := math.MaxUint32 / n * n
+		for _, x := range []uint32{0, n - 1, n, top - 1, top, math.MaxUint32, random.Uint32()} {
+			if got := newDivisor(n).mod(x); got != x%n {
+				t.Fatalf("%d mod %d = %d", x, n, got)
+			}
+		}
+	}
+}
+
+func TestEpochSeed(t *testing.T) {
+	seed := func(a *Algorithm, height uint64) string {
+		s, err := a.EpochSeed(height)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return hex.EncodeToString(s[:])
+	}
+	// Ethereum's seeds of epochs 0 and 171.
+	const zero, later = "0000000000000000000000000000000000000000000000000000000000000000", "a9b0e0c9aca72c07ba06b5bbdae8b8f69e61878301508473379bb4f71807d707"
+	for _, c := range []struct{ got, want string }{
+		{seed(KawPow, 7499), zero},
+		{seed(KawPow, 171*7500), later},
+		{seed(MeowPow, 171*7500), later},
+		{seed(FiroPoW, 1_205_099), seed(KawPow, 926*7500)},
+		{seed(FiroPoW, 1_205_100), seed(KawPow, 650*7500)},
+		{seed(FiroPoW, math.MaxUint64), seed(KawPow, 650*7500)},
+	} {
+		if c.got != c.want {
+			t.Errorf("got %s, want %s", c.got, c.want)
+		}
+	}
+	if _, err := KawPow.EpochSeed(math.MaxUint64); !errors.Is(err, powhash.ErrHeight) {
+		t.Errorf("the last height: %v", err)
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	v := &variant{FiroPoW.Params(), standardGrowth}
+	v.EpochLength, v.FreezeFrom, v.FrozenEpoch = 3, 6, 2
+	for lo := range uint64(30) {
+		want := map[uint64]bool{}
+		for hi := lo; hi < 30; hi++ {
+			number, _ := v.Number(hi)
+			want[number] = true
+			numbers, err := v.Numbers(lo, hi)
+			if got := slices.Sorted(numbers); err != nil || !slices.Equal(got, slices.Sorted(maps.Keys(want))) {
+				t.Fatalf("heights %d to %d: epochs %v, %v; want %v", lo, hi, got, err, want)
+			}
+		}
+	}
+}
+
+func TestParseHeaderRefusesOtherLengths(t *testing.T) {
+	for _, size := range []int{0, 80, 119, 121} {
+		if _, _, err := ParseHeader(make([]byte, size)); err == nil {
+			t.Errorf("it took %d bytes", size)
+		}
+	}
+}

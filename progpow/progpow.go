@@ -1,0 +1,157 @@
+// Package progpow is the ProgPoW family of proofs of work: KawPow, FiroPoW,
+// EvrProgPow, MeowPow, and revisions 0.9.2 to 0.9.4 of ProgPoW itself.
+//
+// A hash takes a header hash, a nonce and a block height; see [NewWork] and
+// [ParseHeader]. It reads a dataset of gigabytes that changes with each epoch.
+// A CPU computes the parts that it needs from a light cache of some megabytes,
+// unless [powhash.Config.FullDataset] is set. A GPU builds the whole.
+//
+// Importing the package registers the presets' names with [powhash.Lookup].
+package progpow
+
+import (
+	"fmt"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/gpu"
+)
+
+// Algorithm is ProgPoW with its [Params] fixed. It is a [powhash.Algorithm].
+type Algorithm struct {
+	algorithm
+	variant *variant
+}
+
+type algorithm = engine.Algorithm
+
+// The difficulty-1 targets that pools use.
+var (
+	ravencoinDiff1 = powhash.Target{4: 0xff}
+	bitcoinDiff1   = powhash.Target{4: 0xff, 5: 0xff}
+)
+
+var (
+	// ProgPoW092 is "progpow-0.9.2".
+	ProgPoW092 = preset("progpow-0.9.2", ravencoinDiff1, Params{
+		Period: 50, EpochLength: 30000, Parents: 256, DatasetSize: 1024 << 20,
+		Registers: 32, CacheLoads: 12, MathSteps: 20, Sealing: SealOld,
+	})
+
+	// ProgPoW093 is "progpow-0.9.3".
+	ProgPoW093 = preset("progpow-0.9.3", ravencoinDiff1, Params{
+		Period: 10, EpochLength: 30000, Parents: 256, DatasetSize: 1024 << 20,
+		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealOld,
+	})
+
+	// ProgPoW094 is "progpow-0.9.4", as its published vectors define it. Its
+	// prose and its sample miner differ from them.
+	ProgPoW094 = preset("progpow-0.9.4", ravencoinDiff1, Params{
+		Period: 10, EpochLength: 30000, Parents: 512, DatasetSize: 1024 << 20,
+		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealZero,
+	})
+
+	// KawPow is "kawpow", the proof of work of Ravencoin. Its text does begin
+	// in lower case.
+	KawPow = preset("kawpow", ravencoinDiff1, Params{
+		Period: 3, EpochLength: 7500, Parents: 512, DatasetSize: 1024 << 20,
+		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealText, Text: "rAVENCOINKAWPOW",
+	})
+
+	// FiroPoW is "firopow", the proof of work of Firo's main network.
+	FiroPoW = preset("firopow", bitcoinDiff1, Params{
+		Period: 1, EpochLength: 1300, Parents: 512, DatasetSize: 1536 << 20,
+		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealPadded,
+		FreezeFrom: 927, FrozenEpoch: 650,
+	})
+
+	// EvrProgPow is "evrprogpow", the proof of work of Evrmore.
+	EvrProgPow = preset("evrprogpow", ravencoinDiff1, Params{
+		Period: 3, EpochLength: 12000, Parents: 512, DatasetSize: 3072 << 20,
+		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealText, Text: "EVRMORE-PROGPOW",
+	})
+
+	// MeowPow is "meowpow", the proof of work of Meowcoin.
+	MeowPow = preset("meowpow", ravencoinDiff1, Params{
+		Period: 6, EpochLength: 7500, Parents: 512, DatasetSize: 1024 << 20,
+		Registers: 16, CacheLoads: 6, MathSteps: 9, Sealing: SealText, Text: "MEOWCOINMEOWPOW",
+		ScaleFrom: 110, Scale: 4,
+	})
+)
+
+var presets = []*Algorithm{ProgPoW092, ProgPoW093, ProgPoW094, KawPow, FiroPoW, EvrProgPow, MeowPow}
+
+func init() {
+	for _, a := range presets {
+		powhash.Register(nil, a)
+	}
+}
+
+func preset(name string, diff1 powhash.Target, p Params) *Algorithm {
+	return newAlgorithm(name, diff1, &variant{p, standardGrowth})
+}
+
+// NewAlgorithm returns the algorithm with these parameters. Unless they are a
+// preset's, [powhash.Lookup] does not know its name.
+func NewAlgorithm(p Params) (*Algorithm, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	for _, a := range presets {
+		if a.Params() == p {
+			return a, nil
+		}
+	}
+	return preset(fmt.Sprintf("progpow%+v", p), ravencoinDiff1, p), nil
+}
+
+func newAlgorithm(name string, diff1 powhash.Target, v *variant) *Algorithm {
+	a := &Algorithm{variant: v}
+	a.algorithm = engine.NewAlgorithm(a, engine.Spec{
+		Name:       name,
+		Diff1:      diff1,
+		NonceAt:    map[int]int{workSize: 32},
+		NonceBits:  64,
+		Backends:   v.backends(),
+		SelfTest:   selfTest,
+		Screen:     v.screen,
+		Epochs:     v.newEpochs,
+		OpenDevice: gpu.Opener(v.newDeviceProgram),
+	})
+	return a
+}
+
+// Params returns the algorithm's parameters.
+func (a *Algorithm) Params() Params { return a.variant.Params }
+
+// EpochSeed returns the seed of the epoch that a height lies in, as Stratum sends
+// it. A pool that sends another is mining another chain or variant. The only
+// error is [powhash.ErrHeight].
+func (a *Algorithm) EpochSeed(height uint64) ([32]byte, error) {
+	number, err := a.variant.Number(height)
+	if err != nil {
+		return [32]byte{}, err
+	}
+	return epochSeed(number), nil
+}
+
+// selfTestVariant has an epoch that takes a millisecond to build.
+var selfTestVariant = variant{
+	Params{
+		Period: 1, EpochLength: 1000, Parents: 32, DatasetSize: 1 << 20,
+		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealPadded,
+	},
+	growth{cacheSize: 16 << 10},
+}
+
+// selfTest is the reference's answer at a height whose program has every kind of step.
+func selfTest() engine.Answer {
+	known := engine.HexAnswer(
+		"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f2021222324252627",
+		"511b21c0f651e0d7c2a4a3c97399596d4720389827ba12da43e1f1d605e548be")
+	var mix powhash.Digest
+	_ = mix.UnmarshalText([]byte("8ed34f64b1d3b608dd02624af8df760909b0ce4fc633e86ad77058c1c8b86b23"))
+	known.Height, known.Mix = 23, mix.BE()
+	known.Spec = engine.SpecOf(newAlgorithm("progpow", ravencoinDiff1, &selfTestVariant))
+	return known
+}

@@ -1,0 +1,151 @@
+package progpow
+
+import (
+	_ "embed"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+)
+
+//go:embed testdata/program-3000.txt
+var program3000 string
+
+func TestProgram3000(t *testing.T) {
+	var want []string
+	for line := range strings.Lines(program3000) {
+		if !strings.HasPrefix(line, "#") {
+			want = append(want, strings.Join(strings.Fields(line), " "))
+		}
+	}
+	for a, height := range map[*Algorithm]uint64{ProgPoW093: 30000, ProgPoW094: 30009, KawPow: 9002, EvrProgPow: 9000, FiroPoW: 3000} {
+		var p program
+		p.generate(a.variant, height)
+		var got []string
+		for i, s := range p.steps() {
+			kind, b, name, rot := "math", fmt.Sprint(s.b), opNames[s.op], fmt.Sprint(s.rot)
+			if s.op >= opCache {
+				kind, b, name = name, "-", "-"
+			}
+			if s.merge < mergeRotlXor {
+				rot = "-"
+			}
+			got = append(got, fmt.Sprintf("%d %s %d %s %d %s %s %s", i, kind, s.a, b, s.dst, name, mergeNames[s.merge], rot))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s at %d:\n%s", a.Name(), height, strings.Join(got, "\n"))
+		}
+	}
+}
+
+func TestSelfTestHasEveryStep(t *testing.T) {
+	var p program
+	p.generate(&selfTestVariant, selfTest().Height)
+	seen := map[any]bool{}
+	for _, s := range p.steps() {
+		seen[s.op], seen[s.merge] = true, true
+	}
+	if len(seen) != len(opNames)+len(mergeNames) {
+		t.Errorf("it has only %v", seen)
+	}
+}
+
+// edgeWord leans towards values that a hash all but never meets, such as zero.
+func edgeWord(random *rand.Rand) uint32 {
+	bit := uint32(1) << random.UintN(32)
+	return []uint32{0, bit, bit - 1, -bit, ^bit, random.Uint32(), random.Uint32() / bit}[random.IntN(7)]
+}
+
+func TestStepsOnEdgeValues(t *testing.T) {
+	for _, m := range methods {
+		t.Run(m.name, func(t *testing.T) {
+			if !m.available {
+				conformance.Skip(t, m.name, "this machine lacks it")
+			}
+			random := rand.New(rand.NewPCG(2, 2))
+			tab := new(table)
+			for i := range tab {
+				tab[i] = random.Uint32()
+			}
+			for i := range len(opNames) * len(mergeNames) * 31 {
+				s := step{op(i % len(opNames)), uint8(random.IntN(laneWords)), uint8(random.IntN(6)), uint8(random.IntN(6)), merge(i % 4), uint8(1 + i%31)}
+				checkStep(t, m.runOne, 1, s, tab, random)
+				if m.runTeam != nil {
+					checkStep(t, m.runTeam, team, s, tab, random)
+				}
+			}
+		})
+	}
+}
+
+func checkStep(t *testing.T, run func([]registers, []*entry, []step, *table, int), hashes int, s step, tab *table, random *rand.Rand) {
+	regs, entries, r := make([]registers, hashes), make([]*entry, hashes), random.IntN(lanes)
+	want := make([][lanes][maxRegisters]uint32, hashes)
+	for h := range regs {
+		var items [entryItems]row
+		for i := range entryItems * rowWords {
+			items[i/rowWords][i%rowWords] = random.Uint32()
+		}
+		entries[h] = new(entry)
+		entries[h].set(&items)
+		for l := range lanes {
+			for i := range 6 {
+				regs[h][i][l] = edgeWord(random)
+				want[h][l][i] = regs[h][i][l]
+			}
+			at := laneWords * (l ^ r)
+			refRun([]step{s}, &want[h][l], tab, items[at/rowWords][at%rowWords:])
+		}
+	}
+	run(regs, entries, []step{s}, tab, r)
+	for h := range regs {
+		for i := range 6 * lanes {
+			if reg, l := i/lanes, i%lanes; regs[h][reg][l] != want[h][l][reg] {
+				t.Fatalf("%+v on %d hashes: register %d of lane %d is %#x, want %#x", s, hashes, reg, l, regs[h][reg][l], want[h][l][reg])
+			}
+		}
+	}
+}
+
+// agree fails unless h hashes a few inputs at each height as the reference does.
+func agree(t *testing.T, h powhash.Hasher, count int, heights ...uint64) {
+	t.Helper()
+	var work []powhash.Work
+	for _, height := range heights {
+		for nonce := range uint64(count) {
+			work = append(work, NewWork([32]byte{1, 31: 2}, nonce<<40|height, height))
+		}
+	}
+	got, want := make([]powhash.Result, len(work)), make([]powhash.Result, len(work))
+	reference := conformance.Open(t, h.Info().Algorithm, powhash.Config{Backend: referenceName})
+	defer reference.Close()
+	if err := reference.HashBatch(t.Context(), work, want); err != nil {
+		t.Fatal(err)
+	}
+	if err := h.HashBatch(t.Context(), work, got); err != nil || !slices.Equal(got, want) {
+		t.Fatalf("%s at %v: %v, or a wrong hash", h.Info().Backend, heights, err)
+	}
+}
+
+// extremes returns variants at both ends of what NewAlgorithm takes.
+func extremes() (least, most *Algorithm) {
+	least, most = tiny(ProgPoW092), tiny(FiroPoW)
+	least.variant.Registers, least.variant.CacheLoads, least.variant.MathSteps = 2, 0, 0
+	most.variant.Registers, most.variant.CacheLoads, most.variant.MathSteps, most.variant.Parents = 31, maxSteps, maxSteps, 272
+	return least, most
+}
+
+func TestExtremeParams(t *testing.T) {
+	least, most := extremes()
+	for _, backend := range KawPow.Backends() {
+		c := powhash.Config{Backend: backend, Threads: 1}
+		agree(t, conformance.Open(t, least, c), 5, 0, 50)
+		if backend != referenceName {
+			agree(t, conformance.Open(t, most, c), width/2, 1<<63, 1<<64-1)
+		}
+	}
+}
