@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"math/bits"
 	"strings"
 )
 
@@ -13,39 +14,60 @@ import (
 //
 // Its text is 64 hex digits, most significant first, as block explorers print it.
 type Digest struct {
-	be [32]byte
+	// Separate words travel in registers, where an array would not.
+	w3, w2, w1, w0 uint64
 }
 
 // DigestFromLE returns the digest whose least significant byte is b[0]. That is
 // the raw output of sha256d, scrypt and yescrypt.
-func DigestFromLE(b [32]byte) Digest { return Digest{reversed(&b)} }
+func DigestFromLE(b [32]byte) Digest {
+	le := binary.LittleEndian
+	return Digest{le.Uint64(b[24:]), le.Uint64(b[16:]), le.Uint64(b[8:]), le.Uint64(b[0:])}
+}
 
 // DigestFromBE returns the digest whose most significant byte is b[0]. That is
 // the raw output of ProgPoW.
-func DigestFromBE(b [32]byte) Digest { return Digest{b} }
+func DigestFromBE(b [32]byte) Digest {
+	be := binary.BigEndian
+	return Digest{be.Uint64(b[0:]), be.Uint64(b[8:]), be.Uint64(b[16:]), be.Uint64(b[24:])}
+}
 
 // LE returns the digest's bytes, least significant first.
-func (d Digest) LE() [32]byte { return reversed(&d.be) }
+func (d Digest) LE() (b [32]byte) {
+	for i, word := range [...]uint64{d.w0, d.w1, d.w2, d.w3} {
+		binary.LittleEndian.PutUint64(b[8*i:], word)
+	}
+	return b
+}
 
 // BE returns the digest's bytes, most significant first.
-func (d Digest) BE() [32]byte { return d.be }
+func (d Digest) BE() (b [32]byte) {
+	for i, word := range [...]uint64{d.w3, d.w2, d.w1, d.w0} {
+		binary.BigEndian.PutUint64(b[8*i:], word)
+	}
+	return b
+}
 
 // String returns 64 hex digits, most significant first.
-func (d Digest) String() string { return hex.EncodeToString(d.be[:]) }
+func (d Digest) String() string { return Target(d.BE()).String() }
 
 // MarshalText returns the same text as String.
-func (d Digest) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d.be[:]), nil }
+func (d Digest) MarshalText() ([]byte, error) { return Target(d.BE()).MarshalText() }
 
 // UnmarshalText reads 64 hex digits in either case, after an optional 0x.
-func (d *Digest) UnmarshalText(text []byte) error { return parseNumber(&d.be, "digest", string(text)) }
+func (d *Digest) UnmarshalText(text []byte) error {
+	b := d.BE()
+	err := parseNumber(&b, "digest", string(text))
+	*d = DigestFromBE(b)
+	return err
+}
 
-// reversed works by words because it runs once for each hash of a batch.
-func reversed(b *[32]byte) (r [32]byte) {
-	binary.BigEndian.PutUint64(r[0:], binary.LittleEndian.Uint64(b[24:]))
-	binary.BigEndian.PutUint64(r[8:], binary.LittleEndian.Uint64(b[16:]))
-	binary.BigEndian.PutUint64(r[16:], binary.LittleEndian.Uint64(b[8:]))
-	binary.BigEndian.PutUint64(r[24:], binary.LittleEndian.Uint64(b[0:]))
-	return r
+func (d Digest) atMost(limit Digest) bool {
+	_, borrow := bits.Sub64(limit.w0, d.w0, 0)
+	_, borrow = bits.Sub64(limit.w1, d.w1, borrow)
+	_, borrow = bits.Sub64(limit.w2, d.w2, borrow)
+	_, borrow = bits.Sub64(limit.w3, d.w3, borrow)
+	return borrow == 0
 }
 
 // parseNumber leaves n alone on failure. It refuses short text, which some

@@ -39,7 +39,7 @@ func TargetFromBits(bits uint32) (Target, error) {
 }
 
 // MetBy reports whether d is at most t.
-func (t Target) MetBy(d Digest) bool { return bytes.Compare(d.be[:], t[:]) <= 0 }
+func (t Target) MetBy(d Digest) bool { return d.atMost(DigestFromBE(t)) }
 
 // AtDifficulty returns t divided by d, where t is the target of difficulty 1,
 // such as [Algorithm.Diff1]. The quotient is exact, rounded down, and limited to
@@ -64,7 +64,8 @@ func (t Target) AtDifficulty(d float64) (Target, error) {
 // difficulty that the digest achieves, to the nearest float64. A zero digest
 // counts as 1, so the result is always finite.
 func (t Target) Difficulty(d Digest) float64 {
-	divisor := new(big.Int).SetBytes(d.be[:])
+	b := d.BE()
+	divisor := new(big.Int).SetBytes(b[:])
 	if divisor.Sign() == 0 {
 		divisor.SetInt64(1)
 	}

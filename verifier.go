@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 )
 
@@ -23,11 +24,18 @@ type Verifier struct {
 	threads    int
 	usesHeight bool
 	onDevice   bool
-	gatherer   *gatherer // nil if gathering gains nothing
+	gatherer   *gatherer   // nil if gathering gains nothing
+	quick      quickHasher // or nil
 
 	moving chan struct{} // held by SetHeights
 	mu     sync.Mutex
 	window *window // nil until SetHeights
+}
+
+// A quickHasher is one of this module's, which may have a way round Screen and
+// Hash for a hash that takes only nanoseconds.
+type quickHasher interface {
+	QuickHash(ctx context.Context, header []byte) (_ Digest, ok bool)
 }
 
 var (
@@ -48,8 +56,9 @@ func NewVerifier(h Hasher) *Verifier {
 		onDevice:   info.Device != Device{},
 		moving:     make(chan struct{}, 1),
 	}
+	v.quick, _ = h.(quickHasher)
 	if info.Lanes > 1 {
-		v.gatherer = &gatherer{hasher: h, threads: v.threads, full: info.Lanes}
+		v.gatherer = &gatherer{hasher: h, threads: min(v.threads, runtime.GOMAXPROCS(0)), full: info.Lanes}
 		if !v.onDevice {
 			v.gatherer.full *= v.threads
 		}
@@ -62,7 +71,19 @@ func NewVerifier(h Hasher) *Verifier {
 //
 // It is an error if the share's Target is zero, or if the algorithm uses heights
 // and the share's is outside the window of [Verifier.SetHeights].
-func (v *Verifier) Verify(ctx context.Context, s Share) (Outcome, error) {
+func (v *Verifier) Verify(ctx context.Context, s Share) (o Outcome, err error) {
+	if limit := DigestFromBE(s.Target); v.quick != nil && limit != (Digest{}) {
+		if digest, ok := v.quick.QuickHash(ctx, s.Header); ok {
+			if o.Verdict, o.Digest = AboveTarget, digest; digest.atMost(limit) {
+				o.Verdict = Accepted
+			}
+			return o, nil
+		}
+	}
+	return v.verify(ctx, s)
+}
+
+func (v *Verifier) verify(ctx context.Context, s Share) (Outcome, error) {
 	if s.Target == (Target{}) {
 		return Outcome{Unverified, unhashed}, errZeroTarget
 	}

@@ -2,6 +2,7 @@ package powhash
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -45,8 +46,13 @@ func (g *gatherer) hash(ctx context.Context, work Work, w *window) (result Resul
 	g.mu.Lock()
 	if g.batches == 0 && g.alone < g.threads {
 		g.alone++
+		last := g.alone == g.threads
 		g.mu.Unlock()
 		defer g.endAlone()
+		if last {
+			// With every core hashing, no other caller could run far enough to queue.
+			runtime.Gosched()
+		}
 		result, err = g.hasher.Hash(ctx, work)
 		return result, false, err
 	}

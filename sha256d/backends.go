@@ -15,14 +15,14 @@ func backends() []engine.Backend {
 				Name:   m.name,
 				Widths: []int{sha2.Lanes},
 				New:    func(int, []byte) engine.Kernel { return newKernel(m) },
-				Sum:    m.sum,
+				Sum:    digester(m.single),
 			})
 		}
 	}
 	return append(list, engine.Backend{
 		Name: "reference",
 		New:  func(int, []byte) engine.Kernel { return refKernel{} },
-		Sum:  refResult,
+		Sum:  refDigest,
 	})
 }
 
@@ -34,11 +34,9 @@ func (refKernel) Hash(stop engine.Stop, b engine.Batch) error {
 		if err := stop.Err(); err != nil {
 			return err
 		}
-		b.Out[i] = refResult(w.Header)
+		b.Out[i] = powhash.Result{Digest: refDigest(w.Header)}
 	}
 	return nil
 }
 
-func refResult(header []byte) powhash.Result {
-	return powhash.Result{Digest: powhash.DigestFromLE(refSum(header))}
-}
+func refDigest(header []byte) powhash.Digest { return powhash.DigestFromLE(refSum(header)) }

@@ -3,6 +3,7 @@
 package sha256d
 
 import (
+	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/cpu"
 	"github.com/powhash/powhash/internal/sha2"
 )
@@ -45,6 +46,19 @@ func sum(isa sha2.ISA, data []byte) (digest [32]byte) {
 	}
 	sumHeaderSHANI(&digest, (*[headerSize]byte)(data), &sha2.IV, &sha2.K)
 	return digest
+}
+
+// digester returns a function that hashes one header. A Verifier's rate is that
+// of this function, so the quickest path makes no call or copy that it can avoid.
+func digester(isa sha2.ISA) func(header []byte) powhash.Digest {
+	if isa != sha2.SHANI {
+		return blockDigester(isa)
+	}
+	return func(header []byte) powhash.Digest {
+		var digest [32]byte
+		sumHeaderSHANI(&digest, (*[headerSize]byte)(header), &sha2.IV, &sha2.K)
+		return powhash.DigestFromLE(digest)
+	}
 }
 
 //go:noescape

@@ -7,3 +7,5 @@ import "github.com/powhash/powhash/internal/sha2"
 func methods() []method { return []method{generic} }
 
 func sum(isa sha2.ISA, data []byte) [32]byte { return sumBlocks(isa, data) }
+
+var digester = blockDigester

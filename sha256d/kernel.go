@@ -79,7 +79,7 @@ func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 			k.lanes.hash(k.batch, work, b.Out[i:])
 		} else {
 			for n, w := range work {
-				b.Out[i+n] = k.sum(w.Header)
+				b.Out[i+n] = powhash.Result{Digest: powhash.DigestFromLE(sum(k.single, w.Header))}
 			}
 		}
 	}
@@ -95,6 +95,6 @@ func (m *method) fewestInLanes() int {
 	return m.batch.Width()/2 + 1
 }
 
-func (m *method) sum(header []byte) powhash.Result {
-	return powhash.Result{Digest: powhash.DigestFromLE(sum(m.single, header))}
+func blockDigester(isa sha2.ISA) func(header []byte) powhash.Digest {
+	return func(header []byte) powhash.Digest { return powhash.DigestFromLE(sumBlocks(isa, header)) }
 }

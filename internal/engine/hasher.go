@@ -14,16 +14,17 @@ import (
 type hasher struct {
 	spec   *Spec
 	info   powhash.Info // but for the counters
-	sum    func(header []byte) powhash.Result
+	sum    func(header []byte) powhash.Digest
 	cpu    *pool
 	epochs Epochs  // nil if the algorithm has none
 	device *device // nil on a CPU backend
 
 	// life ends when Close begins. Each running call holds a read lock on calls.
-	life  context.Context
-	end   context.CancelFunc
-	calls sync.RWMutex
-	once  sync.Once
+	life   context.Context
+	end    context.CancelFunc
+	calls  sync.RWMutex
+	once   sync.Once
+	closed atomic.Bool // quicker to ask than life
 
 	faults atomic.Uint64
 	hashes counter
@@ -76,11 +77,20 @@ func (h *hasher) acquire(ctx context.Context, height uint64) (Epoch, error) {
 	return h.epochs.Acquire(ctx, height)
 }
 
+// QuickHash is Hash for a backend with a Sum. If it fails, Hash says why. A Verifier
+// calls it directly, since copying a Result costs a tenth of such a hash.
+func (h *hasher) QuickHash(ctx context.Context, header []byte) (_ powhash.Digest, ok bool) {
+	// A Sum holds nothing that Close frees, so it needs no lock.
+	if h.sum == nil || h.closed.Load() || ctx.Err() != nil || h.spec.nonceAt(header) < 0 {
+		return powhash.Digest{}, false
+	}
+	h.hashes.add(1)
+	return h.sum(header), true
+}
+
 func (h *hasher) Hash(ctx context.Context, w powhash.Work) (powhash.Result, error) {
-	// A Sum holds nothing that Close frees, and is too short to share a lock.
-	if h.sum != nil && h.life.Err() == nil && ctx.Err() == nil && h.spec.nonceAt(w.Header) >= 0 {
-		h.hashes.add(1)
-		return h.sum(w.Header), nil
+	if digest, ok := h.QuickHash(ctx, w.Header); ok {
+		return powhash.Result{Digest: digest}, nil
 	}
 	r, err := h.hashOnCPU(ctx, w)
 	if err == nil {
@@ -140,6 +150,7 @@ func (h *hasher) Info() powhash.Info {
 
 func (h *hasher) Close() (err error) {
 	h.once.Do(func() {
+		h.closed.Store(true)
 		h.end()
 		h.calls.Lock()
 		defer h.calls.Unlock()

@@ -27,9 +27,9 @@ type Backend struct {
 	// on huge pages where possible, and holds anything.
 	New func(width int, scratch []byte) Kernel
 
-	// Sum, if not nil, serves Hasher.Hash without a kernel. It suits a hash
-	// so short that waiting for a thread would cost more.
-	Sum func(header []byte) powhash.Result
+	// Sum, if not nil, serves Hasher.Hash without a kernel. It suits a hash so
+	// short that waiting for a thread would cost more, and that has no Screen.
+	Sum func(header []byte) powhash.Digest
 }
 
 // A Kernel hashes on one goroutine at a time, and does not allocate.
