@@ -176,7 +176,7 @@ func (p *pipeline) claim(ctx context.Context) (c *chunk, r Range, ok bool) {
 		return nil, r, false
 	}
 	r = p.rest
-	r.Count = min(r.Count, p.most, p.crew.scanPace.Size())
+	r.Count = min(p.crew.scanPace.Next(r.Count), p.most)
 	p.rest.Start += r.Count
 	p.rest.Count -= r.Count
 	c.start, c.count, c.hits = r.Start, r.Count, c.hits[:0]

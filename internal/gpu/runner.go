@@ -24,6 +24,7 @@ type runner struct {
 
 	gate     chan struct{}
 	inFlight sync.WaitGroup // calls that have left the gate but not finished
+	queued   atomic.Int32   // and their number
 	ready    bool           // stage is loaded and has passed its self-test
 	stage    uint64
 	suspect  atomic.Bool
@@ -86,9 +87,11 @@ func (r *runner) run(ctx context.Context, height uint64, epoch engine.Epoch, enq
 	}
 	r.inFlight.Add(1)
 	defer r.inFlight.Done()
+	behind := r.queued.Add(1) > 1
+	defer r.queued.Add(-1)
 	<-r.gate
 
-	if err := s.endCall(); err != nil {
+	if err := s.endCall(behind); err != nil {
 		return err
 	}
 	collect()

@@ -19,7 +19,10 @@ func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint6
 	var count uint64
 	err := r.run(ctx, span.Height, span.Epoch, func(s *Stream) func() {
 		hits := s.scan(r.program, span)
-		return func() { candidates, count = hits.appendTo(candidates, span.Start) }
+		return func() {
+			candidates, count = hits.appendTo(candidates, span.Start)
+			s.noHits = count == 0
+		}
 	})
 	switch {
 	case err != nil || count <= hitCapacity:
@@ -48,8 +51,11 @@ func (s *Stream) scan(p Program, span engine.Range) hitList {
 	if s.Err() != nil {
 		return nil
 	}
-	clear(host)
-	s.send(s.hits, 0, host)
+	if !s.noHits {
+		clear(host)
+		s.send(s.hits, 0, host)
+	}
+	s.noHits = false
 	p.Scan(s, span, s.hits)
 	s.fetch(host, s.hits, 0)
 	return host

@@ -28,6 +28,7 @@ type Stream struct {
 	host             driver.HostBuffer
 	headers, results *Buffer
 	hits             *Buffer
+	noHits           bool // the count in hits is known to be zero, as it mostly is
 }
 
 type pending struct {

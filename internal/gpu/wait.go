@@ -18,17 +18,21 @@ func (s *Stream) Wait() error {
 	return s.Err()
 }
 
-// endCall is Wait for the end of a call, which should take as long as the last.
-func (s *Stream) endCall() error {
-	start := time.Now()
+// endCall is Wait for the end of a call. One that is queued behind another should
+// take as long as the last, and one that is not, half as long.
+func (s *Stream) endCall(behind bool) error {
+	start, share := time.Now(), time.Duration(2)
+	if behind {
+		share = 1
+	}
 	if s.overlapped() && len(s.pending) > 0 {
 		select {
-		case <-time.After(min(s.waited, 2*s.device.Setup.LaunchTime) * 2 / 3):
+		case <-time.After(min(s.waited, 2*s.device.Setup.LaunchTime) / share * 5 / 6):
 		case <-s.ctx.Done():
 		}
 	}
 	s.drain(start)
-	s.waited = time.Since(start)
+	s.waited = time.Since(start) * share
 	return s.Err()
 }
 
@@ -65,9 +69,9 @@ func (s *Stream) await(e driver.Event, since time.Time, moreQueued bool) (succee
 		nap := s.device.Setup.LaunchTime / 2
 		if !moreQueued {
 			// The work may be short, and once it ends the device may be idle.
-			nap = min(nap, 2*time.Since(since))
+			nap = min(nap, time.Since(since)/3)
 			if !s.overlapped() || s.ctx.Err() != nil {
-				nap /= 8
+				nap /= 4
 			}
 		}
 		time.Sleep(max(nap, firstPoll))

@@ -7,15 +7,20 @@ import (
 	"time"
 )
 
-// growth bounds each increase, since a small piece's time is mostly noise.
-const growth = 4
+const (
+	// growth bounds each increase, since a small piece's time is mostly noise.
+	growth = 4
+
+	// A time within this factor of the aim moves the size only a third of the way.
+	near = 2.5
+)
 
 // A Pace learns how many units of work take a given time. It is safe for
 // concurrent use.
 type Pace struct {
 	aim         time.Duration
 	grain, most uint64
-	size        atomic.Uint64
+	fits        atomic.Uint64 // units in the aim, at least grain and at most most
 }
 
 // New returns a Pace whose sizes are multiples of grain and at most most, or
@@ -23,20 +28,30 @@ type Pace struct {
 func New(aim time.Duration, grain, most uint64) *Pace {
 	grain = max(min(grain, most), 1)
 	p := &Pace{aim: aim, grain: grain, most: max(most, 1)}
-	p.size.Store(grain)
+	p.fits.Store(grain)
 	return p
 }
 
-// Size returns the size of the next piece.
-func (p *Pace) Size() uint64 { return p.size.Load() }
+// Size returns the size of a full piece.
+func (p *Pace) Size() uint64 { return p.fits.Load() / p.grain * p.grain }
+
+// Next returns the size of the next piece of what is left. It evens the pieces
+// out, so that the last is no stub.
+func (p *Pace) Next(left uint64) uint64 {
+	pieces := (left-1)/p.Size() + 1
+	even := (left-1)/pieces + 1
+	return min((even+p.grain-1)/p.grain*p.grain, left)
+}
 
 // Observe notes that a piece of n units took the given time.
 func (p *Pace) Observe(n uint64, took time.Duration) {
-	size := p.size.Load()
-	if n < size && took <= p.aim {
+	if 2*n <= p.Size() && took <= p.aim {
 		return // a short piece says little about a full one
 	}
-	fits := float64(n) * float64(p.aim) / float64(max(took, 1))
-	next := uint64(min(fits, growth*float64(size), float64(p.most)))
-	p.size.Store(max(next-next%p.grain, p.grain))
+	last := float64(p.fits.Load())
+	fits := min(float64(n)*float64(p.aim)/float64(max(took, 1)), growth*last)
+	if fits < last*near && fits > last/near {
+		fits = last + (fits-last)/3 + 0.5
+	}
+	p.fits.Store(max(uint64(min(fits, float64(p.most))), p.grain))
 }

@@ -33,7 +33,11 @@ FUNCTION void sha2_reset(u32 state[8]) {
 FUNCTION void sha2_compress(u32 state[8], u32 w[16]) {
 	u32 a = state[0], b = state[1], c = state[2], d = state[3];
 	u32 e = state[4], f = state[5], g = state[6], h = state[7];
+#if NVIDIA
 #pragma unroll
+#else
+#pragma unroll 16 // enough to index w by constants; more takes some compilers minutes
+#endif
 	for (int t = 0; t < 64; t++) {
 		if (t >= 16) w[t % 16] += sha2_sigma1(w[(t - 2) % 16]) + w[(t - 7) % 16] + sha2_sigma0(w[(t - 15) % 16]);
 		u32 sum = h + SHA2_K[t] + w[t % 16] + sha2_ch(e, f, g) + sha2_sum1(e);
