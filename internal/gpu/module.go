@@ -26,6 +26,9 @@ type Module struct {
 // run in the background of launches.
 func (d *Device) Build(source string) (*Module, error) {
 	source = fmt.Sprintf("#define NVIDIA %d\n#define HIT_CAPACITY %d\n%s\n#line 1\n%s", d.Capability, hitCapacity, prelude, source)
+	if d.GPU {
+		source = "#define ON_GPU\n" + source
+	}
 	compiled, err := d.loadOrCompile(source)
 	if err != nil {
 		return nil, err

@@ -1,10 +1,12 @@
 // What a kernel needs to be both OpenCL C 1.2 and CUDA C++.
 //
 // The host defines NVIDIA as the compute capability, such as 90, or as 0 on
-// other devices. Where it is not 0, both dialects take inline PTX.
+// other devices. Where it is not 0, both dialects take inline PTX. It defines
+// ON_GPU unless the device is a CPU or an emulator.
 //
 //   KERNEL(n) name(...)     an entry point, for groups of exactly n threads
 //   FUNCTION                a helper, always inlined
+//   LARGE_FUNCTION          one that a CPU's compiler would take seconds to inline
 //   GLOBAL, LOCAL           what a pointer points into: a buffer, or shared memory
 //   SHARED                  declares shared memory, at the top of a kernel
 //   CONSTANT                declares a table, outside any function
@@ -62,6 +64,12 @@ FUNCTION u32 mulhi32(u32 a, u32 b) { return mul_hi(a, b); }
 FUNCTION u32 clz32(u32 x) { return clz(x); }
 FUNCTION u32 popcount32(u32 x) { return popcount(x); }
 
+#endif
+
+#ifdef ON_GPU
+#define LARGE_FUNCTION FUNCTION
+#else
+#define LARGE_FUNCTION static __attribute__((noinline))
 #endif
 
 // Rotations take their count modulo 32.

@@ -30,7 +30,7 @@ FUNCTION void sha2_reset(u32 state[8]) {
 }
 
 // sha2_compress advances the state by the block w, which it overwrites.
-FUNCTION void sha2_compress(u32 state[8], u32 w[16]) {
+LARGE_FUNCTION void sha2_compress(u32 state[8], u32 w[16]) {
 	u32 a = state[0], b = state[1], c = state[2], d = state[3];
 	u32 e = state[4], f = state[5], g = state[6], h = state[7];
 #if NVIDIA
