@@ -27,7 +27,7 @@ func (s *Stream) hash(p Program, work []powhash.Work) resultList {
 	s.grow(&s.headers, in)
 	s.grow(&s.results, out)
 	// The queue is done with the headers before it overwrites them with results.
-	host := s.hostBytes(max(in, out))
+	host := s.hostBytes(&s.host, max(in, out))
 	if s.Err() != nil {
 		return nil
 	}

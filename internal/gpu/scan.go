@@ -47,7 +47,7 @@ type hitList []byte
 // scan enqueues a scan. The list is valid once the stream has been waited for.
 func (s *Stream) scan(p Program, span engine.Range) hitList {
 	s.grow(&s.hits, hitsSize)
-	host := s.hostBytes(hitsSize)
+	host := s.hostBytes(&s.host, hitsSize)
 	if s.Err() != nil {
 		return nil
 	}

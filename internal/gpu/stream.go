@@ -25,7 +25,8 @@ type Stream struct {
 	waited  time.Duration // for the last call
 
 	// Grown on demand.
-	host             driver.HostBuffer
+	host             driver.HostBuffer // for a call's inputs and outputs
+	copying          driver.HostBuffer // for Upload and Download, which may come in the middle of a call
 	headers, results *Buffer
 	hits             *Buffer
 	noHits           bool // the count in hits is known to be zero, as it mostly is
@@ -82,7 +83,7 @@ func (s *Stream) Launch(m *Module, kernel string, g Grid, args ...any) {
 // Upload copies to the device, and waits for that and all earlier work.
 func (s *Stream) Upload(to *Buffer, offset int64, from []byte) {
 	for len(from) > 0 && s.Wait() == nil {
-		host := s.hostBytes(min(len(from), copySize))
+		host := s.hostBytes(&s.copying, min(len(from), copySize))
 		s.send(to, offset, host[:copy(host, from)])
 		from, offset = from[len(host):], offset+int64(len(host))
 	}
@@ -92,7 +93,7 @@ func (s *Stream) Upload(to *Buffer, offset int64, from []byte) {
 // Download copies from the device, after all earlier work.
 func (s *Stream) Download(to []byte, from *Buffer, offset int64) {
 	for len(to) > 0 && s.Wait() == nil {
-		host := s.hostBytes(min(len(to), copySize))
+		host := s.hostBytes(&s.copying, min(len(to), copySize))
 		s.fetch(host, from, offset)
 		s.drain(time.Now())
 		to, offset = to[copy(to, host):], offset+int64(len(host))
@@ -111,23 +112,21 @@ func (s *Stream) fetch(host []byte, from *Buffer, offset int64) {
 	}
 }
 
-// hostBytes returns memory that the queue can copy, or nil after a failure.
-// No copy may be pending.
-func (s *Stream) hostBytes(size int) []byte {
-	if s.host == nil || len(s.host.Bytes()) < size {
-		if s.host != nil {
-			s.device.release(s.host)
-			s.host = nil
-		}
+// hostBytes returns memory of *b that the queue can copy, or nil after a failure.
+// No copy of *b may be pending.
+func (s *Stream) hostBytes(b *driver.HostBuffer, size int) []byte {
+	if *b == nil || len((*b).Bytes()) < size {
+		s.device.release(*b)
+		*b = nil
 		host, err := s.device.context.AllocHost(roomFor(size))
 		if err != nil {
 			s.Fail(err)
 			return nil
 		}
 		s.device.own(host)
-		s.host = host
+		*b = host
 	}
-	return s.host.Bytes()[:size]
+	return (*b).Bytes()[:size]
 }
 
 // grow makes *b hold at least size bytes.
