@@ -2,21 +2,44 @@ package opencl
 
 import (
 	"cmp"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/powhash/powhash/internal/driver"
 )
 
+// A context is shared by every Hasher on its device, so that their launches
+// overlap and their memory is counted together.
 type context struct {
 	handle    uintptr
 	device    device
 	props     driver.Props
 	mapper    uintptr // a queue of its own for mapping host buffers, which blocks
 	allocated atomic.Int64
+	users     int // guarded by contexts
 }
 
-func newContext(d device) (driver.Context, error) {
+var contexts = struct {
+	sync.Mutex
+	byDevice map[uintptr]*context
+}{byDevice: map[uintptr]*context{}}
+
+func retainContext(d device) (_ driver.Context, err error) {
+	contexts.Lock()
+	defer contexts.Unlock()
+	c := contexts.byDevice[d.handle]
+	if c == nil {
+		if c, err = newContext(d); err != nil {
+			return nil, err
+		}
+		contexts.byDevice[d.handle] = c
+	}
+	c.users++
+	return c, nil
+}
+
+func newContext(d device) (*context, error) {
 	c := &context{device: d, props: d.props()}
 	properties := [...]uintptr{contextPlatform, value[uintptr](cl.DeviceInfo, d.handle, devicePlatform), 0}
 	var s status
@@ -39,6 +62,12 @@ func (c *context) FreeMemory() (int64, error) {
 }
 
 func (c *context) Close() error {
+	contexts.Lock()
+	defer contexts.Unlock()
+	if c.users--; c.users > 0 {
+		return nil
+	}
+	delete(contexts.byDevice, c.device.handle)
 	return cmp.Or(cl.ReleaseQueue(c.mapper), cl.ReleaseContext(c.handle)).while("closing the device")
 }
 

@@ -100,7 +100,7 @@ func open(want powhash.Device) (driver.Context, error) {
 	if i < 0 {
 		return nil, driver.Missing(want)
 	}
-	return newContext(found[i])
+	return retainContext(found[i])
 }
 
 func (d device) props() driver.Props {

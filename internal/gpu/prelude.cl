@@ -5,6 +5,7 @@
 // ON_GPU unless the device is a CPU or an emulator.
 //
 //   KERNEL(n) name(...)     an entry point, for groups of exactly n threads
+//   ROOMY_KERNEL(n, groups) one that may use all the registers of that many groups
 //   FUNCTION                a helper, always inlined
 //   LARGE_FUNCTION          one that a CPU's compiler would take seconds to inline
 //   GLOBAL, LOCAL           what a pointer points into: a buffer, or shared memory
@@ -12,6 +13,9 @@
 //   CONSTANT                declares a table, outside any function
 //   DYNAMIC_PARAM(T, name)  ends the parameters, with no comma before it, and
 //   DYNAMIC_SHARED(T, name) begins the body, of a kernel that uses Grid.Shared
+//
+// Keep LOCAL pointers out of structs: NVRTC 13.0 has been seen to load through
+// one as if it were GLOBAL.
 
 typedef unsigned int u32;
 typedef uint4 u32x4; // with fields x, y, z and w
@@ -21,6 +25,7 @@ typedef uint4 u32x4; // with fields x, y, z and w
 typedef unsigned long long u64;
 
 #define KERNEL(n) extern "C" __global__ void __launch_bounds__(n)
+#define ROOMY_KERNEL(n, groups) extern "C" __global__ void __launch_bounds__(n, groups)
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -45,6 +50,7 @@ FUNCTION u32 popcount32(u32 x) { return __popc(x); }
 typedef unsigned long u64;
 
 #define KERNEL(n) __kernel __attribute__((reqd_work_group_size(n, 1, 1))) void
+#define ROOMY_KERNEL(n, groups) KERNEL(n)
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
