@@ -1,12 +1,33 @@
 package scrypt_test
 
 import (
-	"fmt"
+	"log"
+	"os"
 	"testing"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/conformance"
 )
+
+// cacheDir spares GPUs from compiling the same kernels for every test.
+var cacheDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if cacheDir, err = os.MkdirTemp("", "scrypt"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(cacheDir)
+	m.Run()
+}
+
+func configFor(d powhash.Device, gap int) powhash.Config {
+	c := powhash.Config{Device: d, LookupGap: gap}
+	if d.GPU { // PoCL has a cache of its own, and compiles twice to fill another
+		c.CacheDir = cacheDir
+	}
+	return c
+}
 
 func lookUp(t testing.TB, name string) powhash.Algorithm {
 	t.Helper()
@@ -75,7 +96,7 @@ func TestFaults(t *testing.T) {
 	if testing.Short() {
 		t.Skip("not under -short")
 	}
-	conformance.Faults(t, newCase(t, "scrypt:4", 2))
+	conformance.Faults(t, newCase(t, "scrypt-jane:1", 2))
 }
 
 func FuzzBackends(f *testing.F) { conformance.Fuzz(f, newCase(f, "scrypt:32", 0)) }
@@ -87,5 +108,3 @@ func BenchmarkManners(b *testing.B) {
 		b.Run(name, func(b *testing.B) { conformance.Manners(b, newCase(b, name, 0)) })
 	}
 }
-
-func gapName(gap int) string { return fmt.Sprint("gap", gap) }

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"fmt"
-	"strconv"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
@@ -56,16 +55,16 @@ func (p Params) newProgram(d *gpu.Device) (gpu.Program, error) {
 	if err := prog.allocate(d); err != nil {
 		return nil, err
 	}
-	prog.module, err = d.Build(prog.source(d.GPU))
+	prog.module, err = d.Build(prog.source())
 	return prog, err
 }
 
-func (p *program) source(onGPU bool) string {
+func (p *program) source() string {
 	parts := sha2.Source + pbkdf2.Source + salsa.Source + scryptSource
 	if p.jane {
 		parts = keccak.Source + janeSource
 	}
-	return fmt.Sprintf("#define GROUP %d\n#define GPU %s\n%s%s", p.group, strconv.FormatBool(onGPU), parts, teamSource+romixSource)
+	return fmt.Sprintf("#define GROUP %d\n%s%s%s", p.group, parts, teamSource, romixSource)
 }
 
 func (p *program) allocate(d *gpu.Device) (err error) {

@@ -19,7 +19,6 @@ func TestSmallDevices(t *testing.T) {
 		t.Skip("not under -short")
 	}
 	const table = 128 << 10
-	cache := t.TempDir()
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
 		for name, c := range map[string]struct {
 			maxAlloc, memory int64
@@ -35,7 +34,7 @@ func TestSmallDevices(t *testing.T) {
 		} {
 			t.Run(name, func(t *testing.T) {
 				spy := &drivertest.Spy{MaxAlloc: c.maxAlloc, Memory: c.memory}
-				h := conformance.Open(t, scrypt.Litecoin, powhash.Config{Device: spy.On(d), LookupGap: c.gap, CacheDir: cache})
+				h := conformance.Open(t, scrypt.Litecoin, configFor(spy.On(d), c.gap))
 				if spy.Bytes() < c.least {
 					t.Errorf("it took %d bytes, want at least %d", spy.Bytes(), c.least)
 				}

@@ -32,21 +32,20 @@ typedef struct {
 	GLOBAL u32x4 *p0, GLOBAL u32x4 *p1, GLOBAL u32x4 *p2, GLOBAL u32x4 *p3, \
 	GLOBAL u32x4 *p4, GLOBAL u32x4 *p5, GLOBAL u32x4 *p6, GLOBAL u32x4 *p7
 
-// ENTER begins a kernel that has ROMIX_PARAMS, and declares its lane and its state.
-#define ENTER(lane, x) \
-	SHARED u32x4 tile[GROUP * PITCH]; \
-	SHARED u32 wanted[GROUP]; \
+// ENTER begins a kernel that has ROMIX_PARAMS, and declares its tile, its lane and its state.
+#define ENTER(tile, lane, x) \
+	SHARED Tile tile[1]; \
 	u32 x[32]; \
-	Lane lane = enter(x, tile, wanted, layout, from, to, states, p0, p1, p2, p3, p4, p5, p6, p7)
+	Lane lane = enter(tile, x, layout, from, to, states, p0, p1, p2, p3, p4, p5, p6, p7)
 
-FUNCTION Lane enter(u32 x[32], LOCAL u32x4 *tile, LOCAL u32 *wanted, ROMIX_PARAMS) {
+FUNCTION Lane enter(LOCAL Tile *tile, u32 x[32], ROMIX_PARAMS) {
 	u32 part = group_id() / layout.groups_in_part, first = group_id() * layout.lanes;
 	GLOBAL u32x4 *table = part & 4 ? (part & 2 ? (part & 1 ? p7 : p6) : (part & 1 ? p5 : p4))
 	                               : (part & 2 ? (part & 1 ? p3 : p2) : (part & 1 ? p1 : p0));
 	table += (u64)(group_id() % layout.groups_in_part) * layout.rows * layout.lanes * TEAM;
 
 	Lane lane;
-	lane.porter = new_porter(table, layout.entry_size, tile, wanted);
+	lane.porter = new_porter(tile, table, layout.entry_size);
 	lane.hashes = min(layout.lanes, layout.count - first);
 	lane.column = min(local_id(), lane.hashes - 1);
 	lane.idle = local_id() >= lane.hashes;
@@ -72,7 +71,11 @@ FUNCTION void core(u32 block[16]) {
 	u32 x[16];
 #pragma unroll
 	for (int i = 0; i < 16; i++) x[i] = block[i];
+#ifdef ON_GPU
 #pragma unroll
+#else
+#pragma unroll 1
+#endif
 	for (int i = 0; i < 4; i++) double_round(x);
 #pragma unroll
 	for (int i = 0; i < 16; i++) block[i] += x[i];
@@ -80,32 +83,33 @@ FUNCTION void core(u32 block[16]) {
 
 // mix_folded takes an entry that is folded, and leaves the next one unfolded.
 FUNCTION void mix_folded(const Lane *lane, u32 x[32]) {
-	// Only a device that runs its threads in turn gains by the branch.
-	if (!GPU && lane->idle) return;
+#ifndef ON_GPU
+	if (lane->idle) return; // only a device that runs its threads in turn gains by this
+#endif
 	core(x);
 #pragma unroll
 	for (int i = 0; i < 16; i++) x[16 + i] ^= x[i];
 	core(x + 16);
 }
 
-KERNEL(GROUP) fill(ROMIX_PARAMS) {
-	ENTER(lane, x);
+ROOMY_KERNEL(GROUP, 3) fill(ROMIX_PARAMS) {
+	ENTER(tile, lane, x);
 	u32 row = (from + layout.gap - 1) / layout.gap;
 	for (u32 step = from; step < to; step++) {
 		fold(x);
-		if (step == row * layout.gap) store(&lane.porter, row++ * layout.lanes, lane.hashes, x);
+		if (step == row * layout.gap) store(tile, &lane.porter, row++ * layout.lanes, lane.hashes, x);
 		mix_folded(&lane, x);
 	}
 	leave(&lane, x);
 }
 
 // look_up is the second loop for a gap of 1.
-KERNEL(GROUP) look_up(ROMIX_PARAMS) {
-	ENTER(lane, x);
+ROOMY_KERNEL(GROUP, 3) look_up(ROMIX_PARAMS) {
+	ENTER(tile, lane, x);
 	for (u32 step = from; step < to; step++) {
 		u32 v[32];
-		fetch(&lane.porter, (x[16] & layout.mask) * layout.lanes + lane.column, false);
-		get_entry(&lane.porter, v);
+		fetch(tile, &lane.porter, (x[16] & layout.mask) * layout.lanes + lane.column, false);
+		get_entry(tile, v);
 		fold(x);
 #pragma unroll
 		for (int i = 0; i < 32; i++) x[i] ^= v[i];
@@ -121,9 +125,8 @@ KERNEL(GROUP) look_up(ROMIX_PARAMS) {
 // A thread that must rebuild trades its state for the entry in the tile, and xors
 // it back in for the step's last turn. One that has no steps left does the same,
 // but the last turn never comes.
-KERNEL(GROUP) look_up_gaps(ROMIX_PARAMS) {
-	ENTER(lane, x);
-	const Porter *porter = &lane.porter;
+ROOMY_KERNEL(GROUP, 2) look_up_gaps(ROMIX_PARAMS) {
+	ENTER(tile, lane, x);
 	u32 steps = lane.idle ? 0 : to - from; // not yet begun
 	int turns = 0;                         // left in this step
 	fold(x);
@@ -132,9 +135,9 @@ KERNEL(GROUP) look_up_gaps(ROMIX_PARAMS) {
 		bool first = !turns;
 		more = steps || turns < (int)layout.gap;
 		u32 j = x[16] & layout.mask, row = j / layout.gap;
-		if (!porter->trailing) more = meet(porter, more);
-		fetch(porter, first ? row * layout.lanes + lane.column : NOTHING, true);
-		if (porter->trailing) more = meet(porter, more);
+		if (!lane.porter.trailing) more = meet(tile, more);
+		fetch_some(tile, &lane.porter, first ? row * layout.lanes + lane.column : NOTHING);
+		if (lane.porter.trailing) more = meet(tile, more);
 
 		if (first) {
 			turns = steps ? j - row * layout.gap + 1 : 0x7fffffff;
@@ -143,8 +146,8 @@ KERNEL(GROUP) look_up_gaps(ROMIX_PARAMS) {
 		u32 last = (--turns - 1) >> 31; // all ones or all zeros
 		if (first || last) {
 			u32 v[32];
-			get_entry(porter, v);
-			if (!last) put_entry(porter, x);
+			get_entry(tile, v);
+			if (!last) put_entry(tile, x);
 #pragma unroll
 			for (int i = 0; i < 32; i++) x[i] = (x[i] & last) ^ v[i];
 		}
@@ -152,7 +155,7 @@ KERNEL(GROUP) look_up_gaps(ROMIX_PARAMS) {
 		fold(x);
 	} while (more);
 
-	get_entry(porter, x);
+	get_entry(tile, x);
 	fold(x);
 	leave(&lane, x);
 }

@@ -5,31 +5,34 @@
 // a tile of shared memory.
 
 #define TEAM 8
-#define PITCH (TEAM + 1) // of the tile, so that a team's entries start in different banks
+#define PITCH (TEAM + 1) // so that a team's entries start in different banks
 #define NOTHING 0xffffffff
+
+// A Tile has an entry and a word for each thread of a group. It is always passed
+// as an argument: NVRTC 13.0 can take a pointer that is kept in a struct for GLOBAL.
+typedef struct {
+	u32x4 pieces[GROUP * PITCH];
+	u32 words[GROUP];
+} Tile;
 
 // A Porter is a thread as it moves entries for its team.
 typedef struct {
 	GLOBAL u32x4 *table; // its piece of the group's first entry
-	LOCAL u32x4 *tile;   // its piece of the team's first entry
-	LOCAL u32x4 *own;    // its whole entry in the tile
-	LOCAL u32 *wanted;   // a word for each thread of the group
 	u32 entry_size;
-	u32 team; // the first thread of it
+	u32 team;  // the first thread of it
+	u32 piece; // in the tile, its piece of the team's first entry
 	bool trailing;
 } Porter;
 
-FUNCTION Porter new_porter(GLOBAL u32x4 *table, u32 entry_size, LOCAL u32x4 *tile, LOCAL u32 *wanted) {
+FUNCTION Porter new_porter(LOCAL Tile *tile, GLOBAL u32x4 *table, u32 entry_size) {
 	Porter p;
-	p.team = local_id() / TEAM * TEAM;
 	p.table = table + local_id() % TEAM;
-	p.tile = tile + p.team * PITCH + local_id() % TEAM;
-	p.own = tile + local_id() * PITCH;
-	p.wanted = wanted;
 	p.entry_size = entry_size;
+	p.team = local_id() / TEAM * TEAM;
+	p.piece = p.team * PITCH + local_id() % TEAM;
 #if NVIDIA
 	// The exchange shows the compiler that a warp is of one mind.
-	p.trailing = exchange(wanted, local_id(), 0, 32) >= GROUP / 2;
+	p.trailing = exchange(tile->words, local_id(), 0, 32) >= GROUP / 2;
 #else
 	p.trailing = false;
 #endif
@@ -38,35 +41,37 @@ FUNCTION Porter new_porter(GLOBAL u32x4 *table, u32 entry_size, LOCAL u32x4 *til
 
 // On NVIDIA GPUs, the warps of a scheduler fall into step: all mix, and then all
 // wait for memory. So each warp in the first half of a group pairs with one in the
-// second, which has the same scheduler. One meets the other before it goes to
-// memory, and the other after, which keeps one of them mixing.
+// trailing half, which has the same scheduler. One meets the other before it goes
+// to memory, and the other after, which keeps one of them mixing.
 //
 // meet reports whether any thread that it waited for says yes.
-FUNCTION bool meet(const Porter *p, u32 yes) {
+FUNCTION bool meet(LOCAL Tile *tile, u32 yes) {
 #if NVIDIA
 	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; bar.red.or.pred p, %1, 64, p; selp.u32 %0, 1, 0, p; }"
 	             : "+r"(yes)
 	             : "r"(1 + local_id() % (GROUP / 2) / 32)
 	             : "memory");
 #else
-	p->wanted[local_id()] = yes;
+	tile->words[local_id()] = yes;
 	sync_group();
 #pragma unroll
-	for (int i = 0; i < GROUP; i++) yes |= p->wanted[i];
+	for (int i = 0; i < GROUP; i++) yes |= tile->words[i];
 	sync_group();
 #endif
 	return yes;
 }
 
-FUNCTION void put_entry(const Porter *p, const u32 x[32]) {
+FUNCTION void put_entry(LOCAL Tile *tile, const u32 x[32]) {
+	LOCAL u32x4 *own = tile->pieces + local_id() * PITCH;
 #pragma unroll
-	for (int i = 0; i < TEAM; i++) p->own[i] = make_u32x4(x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]);
+	for (int i = 0; i < TEAM; i++) own[i] = make_u32x4(x[4 * i], x[4 * i + 1], x[4 * i + 2], x[4 * i + 3]);
 }
 
-FUNCTION void get_entry(const Porter *p, u32 x[32]) {
+FUNCTION void get_entry(LOCAL Tile *tile, u32 x[32]) {
+	LOCAL u32x4 *own = tile->pieces + local_id() * PITCH;
 #pragma unroll
 	for (int i = 0; i < TEAM; i++) {
-		u32x4 piece = p->own[i];
+		u32x4 piece = own[i];
 		x[4 * i] = piece.x, x[4 * i + 1] = piece.y, x[4 * i + 2] = piece.z, x[4 * i + 3] = piece.w;
 	}
 }
@@ -76,14 +81,15 @@ FUNCTION GLOBAL u32x4 *piece_of(const Porter *p, u32 entry) {
 }
 
 // store writes the entries of the group's first n threads, from entry `first` on.
-FUNCTION void store(const Porter *p, u32 first, u32 n, const u32 x[32]) {
+FUNCTION void store(LOCAL Tile *tile, const Porter *p, u32 first, u32 n, const u32 x[32]) {
 	GLOBAL u32x4 *to = piece_of(p, first + p->team);
+	LOCAL u32x4 *from = tile->pieces + p->piece;
 	int in_team = n - p->team;
-	put_entry(p, x);
+	put_entry(tile, x);
 	sync_team();
 	u32x4 pieces[TEAM];
 #pragma unroll
-	for (int i = 0; i < TEAM; i++) pieces[i] = p->tile[i * PITCH];
+	for (int i = 0; i < TEAM; i++) pieces[i] = from[i * PITCH];
 #pragma unroll
 	for (int i = 0; i < TEAM; i++) {
 		if (i < in_team) to[i * TEAM] = pieces[i];
@@ -91,48 +97,52 @@ FUNCTION void store(const Porter *p, u32 first, u32 n, const u32 x[32]) {
 	sync_team();
 }
 
-#if NVIDIA >= 80
-
-// copy_pieces goes straight from the cache to shared memory.
-FUNCTION void copy_pieces(const Porter *p, const u32 entries[TEAM], bool optional) {
-#ifdef __CUDACC__
-	u32 to = __cvta_generic_to_shared(p->tile);
-#else
-	u32 to = (size_t)p->tile;
-#endif
+// ask tells each thread which entries its team wants.
+FUNCTION void ask(LOCAL Tile *tile, const Porter *p, u32 entry, u32 entries[TEAM]) {
+	tile->words[local_id()] = entry;
+	sync_team();
 #pragma unroll
-	for (int i = 0; i < TEAM; i++) {
-		asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0xffffffff; @p cp.async.cg.shared.global [%0], [%1], 16; }"
-		             :
-		             : "r"(to + 16 * i * PITCH), "l"(piece_of(p, entries[i])), "r"(optional ? entries[i] : 0)
-		             : "memory");
-	}
-	asm volatile("cp.async.wait_all;" ::: "memory");
+	for (int i = 0; i < TEAM; i++) entries[i] = (tile->words + p->team)[i];
 }
 
-#else
-
-FUNCTION void copy_pieces(const Porter *p, const u32 entries[TEAM], bool optional) {
+// fetch brings into the tile the entry that each thread wants. If `optional` is
+// set, a thread may want NOTHING, and keeps what it has there.
+FUNCTION void fetch(LOCAL Tile *tile, const Porter *p, u32 entry, bool optional) {
+	u32 entries[TEAM];
 	u32x4 pieces[TEAM];
+	LOCAL u32x4 *to = tile->pieces + p->piece;
+	ask(tile, p, entry, entries);
 #pragma unroll
 	for (int i = 0; i < TEAM; i++) pieces[i] = *piece_of(p, optional && entries[i] == NOTHING ? 0 : entries[i]);
 	sync_team(); // so that the loads wait for memory together, not in turn
 #pragma unroll
 	for (int i = 0; i < TEAM; i++) {
-		if (!optional || entries[i] != NOTHING) p->tile[i * PITCH] = pieces[i];
+		if (!optional || entries[i] != NOTHING) to[i * PITCH] = pieces[i];
 	}
+	sync_team();
 }
 
+// fetch_some is an optional fetch, with less delay where a GPU can copy straight
+// into shared memory.
+FUNCTION void fetch_some(LOCAL Tile *tile, const Porter *p, u32 entry) {
+#if NVIDIA >= 80
+#ifdef __CUDACC__
+	u32 to = __cvta_generic_to_shared(tile->pieces + p->piece);
+#else
+	u32 to = (size_t)(tile->pieces + p->piece);
 #endif
-
-// fetch brings into the tile the entry that each thread wants. If `optional` is
-// set, a thread may want NOTHING, and keeps what it has there.
-FUNCTION void fetch(const Porter *p, u32 entry, bool optional) {
-	p->wanted[local_id()] = entry;
-	sync_team();
 	u32 entries[TEAM];
+	ask(tile, p, entry, entries);
 #pragma unroll
-	for (int i = 0; i < TEAM; i++) entries[i] = p->wanted[p->team + i];
-	copy_pieces(p, entries, optional);
+	for (int i = 0; i < TEAM; i++) {
+		asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0xffffffff; @p cp.async.cg.shared.global [%0], [%1], 16; }"
+		             :
+		             : "r"(to + 16 * i * PITCH), "l"(piece_of(p, entries[i])), "r"(entries[i])
+		             : "memory");
+	}
+	asm volatile("cp.async.wait_all;" ::: "memory");
 	sync_team();
+#else
+	fetch(tile, p, entry, true);
+#endif
 }

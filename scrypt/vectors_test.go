@@ -3,6 +3,7 @@ package scrypt_test
 import (
 	_ "embed"
 	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -48,34 +49,29 @@ func TestPublicVectors(t *testing.T) {
 }
 
 func runVectors(t *testing.T, all []conformance.Vector) {
-	config := powhash.Config{CacheDir: t.TempDir()}
 	t.Run("cpu", func(t *testing.T) {
 		only := func(_ conformance.Vector, c powhash.Config) bool { return onCPU(c.Device) }
 		conformance.VectorCase{Only: only, Slow: slow}.Run(t, all)
 	})
-	t.Run("quick", func(t *testing.T) {
-		only := func(v conformance.Vector, c powhash.Config) bool { return onDevice(c.Device) && !slow(v) }
-		conformance.VectorCase{Config: config, Only: only, Slow: slow}.Run(t, all)
-	})
-	if testing.Short() {
-		return
-	}
-
-	// A hash is one long chain, which takes a GPU seconds at a large N. So the
-	// algorithms run side by side, each with just enough memory.
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		only := func(v conformance.Vector, c powhash.Config) bool { return c.Device == d && !slow(v) }
+		conformance.VectorCase{Config: powhash.Config{CacheDir: configFor(d, 0).CacheDir}, Only: only, Slow: slow}.Run(t, all)
+		if testing.Short() {
+			return
+		}
+
+		// A hash is one long chain, which takes a GPU seconds at a large N. So the
+		// algorithms run side by side, each with just enough memory.
 		for _, rows := range byAlgorithm(all) {
 			a := rows[0].Algorithm
 			for gap := 1; gap <= 3; gap++ {
 				if !d.GPU && gap > 1 && tableSize(a) > 4<<20 {
 					break
 				}
-				t.Run(a.Name()+"/"+gapName(gap), func(t *testing.T) {
+				t.Run(fmt.Sprint("gap", gap, "/", a.Name()), func(t *testing.T) {
 					t.Parallel()
 					spy := &drivertest.Spy{Memory: reserve + 1<<20 + int64(len(rows))*tableSize(a)/int64(gap)*9/8}
-					c := config
-					c.Device, c.LookupGap = spy.On(d), gap
-					checkRows(t, conformance.Open(t, a, c), rows)
+					checkRows(t, conformance.Open(t, a, configFor(spy.On(d), gap)), rows)
 				})
 			}
 		}
@@ -111,15 +107,14 @@ func shuffled(t *testing.T, name string, n int) []conformance.Vector {
 
 // TestFullGPU uses tables far past 4 GiB, and past OpenCL's largest buffer.
 func TestFullGPU(t *testing.T) {
-	cache := t.TempDir()
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
 		if !d.GPU || testing.Short() {
 			t.Skip("it needs a GPU, and is not run under -short")
 		}
 		for _, name := range []string{"scrypt", "scrypt-jane:14"} {
 			for gap := 1; gap <= 3; gap++ {
-				t.Run(name+"/"+gapName(gap), func(t *testing.T) {
-					h := conformance.Open(t, lookUp(t, name), powhash.Config{Device: d, LookupGap: gap, CacheDir: cache})
+				t.Run(fmt.Sprint("gap", gap, "/", name), func(t *testing.T) {
+					h := conformance.Open(t, lookUp(t, name), configFor(d, gap))
 					checkRows(t, h, shuffled(t, name, 1<<16))
 				})
 			}
