@@ -1,0 +1,52 @@
+//go:build !purego
+
+package yescrypt
+
+import "github.com/powhash/powhash/internal/cpu"
+
+// methods returns every fast backend of this architecture, fastest first.
+func methods() []method {
+	return []method{
+		{
+			name: "avx512", available: cpu.AVX512, fill: fillAVX512,
+			mix05: []mixFunc{mix05x1AVX512, mix05x2AVX512},
+			mix10: []mixFunc{mix10x1AVX512, mix10x2AVX512},
+		},
+		{
+			name: "sse2", available: true, fill: fillSSE2,
+			mix05: []mixFunc{mix05x1SSE2, mix05x2SSE2},
+			mix10: []mixFunc{mix10x1SSE2, mix10x2SSE2},
+		},
+		generic,
+	}
+}
+
+//go:noescape
+func fillAVX512(c *chain, rounds int)
+
+//go:noescape
+func mix05x1AVX512(c *chain, size int, save bool)
+
+//go:noescape
+func mix05x2AVX512(c *chain, size int, save bool)
+
+//go:noescape
+func mix10x1AVX512(c *chain, size int, save bool)
+
+//go:noescape
+func mix10x2AVX512(c *chain, size int, save bool)
+
+//go:noescape
+func fillSSE2(c *chain, rounds int)
+
+//go:noescape
+func mix05x1SSE2(c *chain, size int, save bool)
+
+//go:noescape
+func mix05x2SSE2(c *chain, size int, save bool)
+
+//go:noescape
+func mix10x1SSE2(c *chain, size int, save bool)
+
+//go:noescape
+func mix10x2SSE2(c *chain, size int, save bool)

@@ -1,0 +1,149 @@
+package yescrypt
+
+import (
+	"context"
+	_ "embed"
+	"encoding/binary"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/gpu"
+	"github.com/powhash/powhash/internal/pbkdf2"
+	"github.com/powhash/powhash/internal/salsa"
+	"github.com/powhash/powhash/internal/sha2"
+)
+
+var (
+	//go:embed kernel.cl
+	kernelSource string
+	//go:embed team.cl
+	teamSource string
+	//go:embed mix.cl
+	mixSource string
+	//go:embed smix.cl
+	smixSource string
+)
+
+const (
+	maxHeader  = 112
+	smallGroup = 32 // threads in a group of any kernel but smix
+	rehearsalN = 16
+)
+
+// A program is one function on a device. A call is one hash for each seat of its layout.
+type program struct {
+	Params
+	layout
+	module *gpu.Module
+	loop   *gpu.Loop
+
+	tables, boxes, keys, headers, results, pers *gpu.Buffer
+}
+
+func (p Params) newProgram(d *gpu.Device) (gpu.Program, error) {
+	return p.buildProgram(d, p.Version.layoutFor(d.Props))
+}
+
+func (p Params) buildProgram(d *gpu.Device, l layout) (gpu.Program, error) {
+	free, err := d.FreeMemory()
+	if err != nil {
+		return nil, err
+	}
+	g := &program{Params: p, loop: new(gpu.Loop)}
+	table := int64(p.N+1) * int64(2*p.R*cellBytes)
+	buffers := []struct {
+		buffer  **gpu.Buffer
+		perHash int64
+	}{{&g.tables, table}, {&g.boxes, int64(p.Version.boxesBytes())}, {&g.keys, 32}, {&g.headers, maxHeader}, {&g.results, 32}}
+	var perHash int64
+	for _, b := range buffers {
+		perHash += b.perHash
+	}
+	// Drivers round allocations up, so the last of the free memory is left alone.
+	room := free - free/16
+	if perHash > room {
+		return nil, d.Shortage(perHash, room)
+	}
+	// Launches on a second buffer of tables would only wait for those on the first.
+	g.layout = l.atMost(min(room/perHash, max(d.MaxAlloc/table, 1)), d.Units)
+
+	for _, b := range buffers {
+		if *b.buffer, err = d.Alloc(int64(g.hashes()) * b.perHash); err != nil {
+			return nil, err
+		}
+	}
+	if g.pers, err = d.Alloc(maxPers); err != nil {
+		return nil, err
+	}
+	g.module, err = d.Build(g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + kernelSource + teamSource + mixSource + smixSource)
+	return g, err
+}
+
+func (g *program) Plan() gpu.Plan {
+	return gpu.Plan{Grain: uint64(g.hashes()), Most: uint64(g.hashes()), Exclusive: true}
+}
+
+// Rehearsal has a short table, and the reference's answer.
+func (g *program) Rehearsal() (gpu.Program, engine.Answer) {
+	short := *g
+	short.N, short.loop = min(g.N, rehearsalN), new(gpu.Loop)
+
+	header := make([]byte, 80)
+	for i := range header {
+		header[i] = byte(3 * i)
+	}
+	b := engine.Batch{Work: []powhash.Work{{Header: header}}, Out: make([]powhash.Result, 1)}
+	reference := referenceBackend(short.Params)
+	_ = reference.New(1, make([]byte, reference.Scratch(1))).Hash(context.Background(), b) // fails only if stopped
+	return &short, engine.Answer{Work: b.Work[0], Result: b.Out[0]}
+}
+
+func (g *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) {
+	in := gpu.Inputs{Count: int(r.Count), Length: len(r.Header), Headers: g.headers, Results: g.results}
+	batch, _ := g.batch(in)
+	s.Launch(g.module, "spell", threads(in.Count), littleEndian(r.Header, maxHeader), uint32(r.Start), batch, in.Headers)
+	g.Hash(s, in)
+	s.Launch(g.module, "sift", threads(in.Count), batch, in.Results, binary.BigEndian.Uint32(r.Target[:]), hits)
+}
+
+func (g *program) Hash(s *gpu.Stream, in gpu.Inputs) {
+	if g.Pers != "" {
+		s.Launch(g.module, "put_pers", threads(1), littleEndian([]byte(g.Pers), maxPers), g.pers)
+	}
+	steps, saves := g.revisits()
+	if steps += g.N; g.Version == Version10 {
+		steps += g.R - 1
+	}
+	shape := []uint32{uint32(g.N), uint32(g.R), uint32(saves)}
+	batch, pers := g.batch(in)
+	grid := g.grid(in.Count)
+
+	s.Launch(g.module, "begin", threads(8*in.Count), shape, batch, in.Headers, pers, g.tables, g.keys)
+	s.Launch(g.module, "fill", threads(in.Count), shape, batch, g.tables, g.boxes)
+	s.Loop(g.loop, uint64(steps), grid.Groups, func(from, to uint64) {
+		s.Launch(g.module, "smix", grid, shape, uint32(g.width), uint32(from), uint32(to), g.tables, g.boxes)
+	})
+	s.Launch(g.module, "end", threads(in.Count), shape, batch, pers, g.tables, g.keys, in.Results)
+}
+
+// batch returns the kernels' Batch, and the buffer that holds the personalization.
+func (g *program) batch(in gpu.Inputs) ([]uint32, *gpu.Buffer) {
+	count, size := uint32(in.Count), uint32(in.Length)
+	if g.PersIsHeader {
+		return []uint32{count, size, size, size}, in.Headers
+	}
+	return []uint32{count, size, uint32(len(g.Pers)), 0}, g.pers
+}
+
+func threads(n int) gpu.Grid {
+	return gpu.Grid{Groups: gpu.Groups(n, smallGroup), GroupSize: smallGroup}
+}
+
+// littleEndian returns b, padded to a size, as the words of a kernel's argument.
+func littleEndian(b []byte, size int) []uint32 {
+	words := make([]uint32, size/4)
+	for i := range b {
+		words[i/4] |= uint32(b[i]) << (i % 4 * 8)
+	}
+	return words
+}

@@ -1,0 +1,109 @@
+package yescrypt
+
+import (
+	"testing"
+	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/driver"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/gpu"
+)
+
+func TestLayoutFor(t *testing.T) {
+	card := func(dialect driver.Dialect, capability, sharedKiB int) driver.Props {
+		return driver.Props{Dialect: dialect, GPU: true, Capability: capability, Units: 10, MaxGroup: 256, MaxShared: sharedKiB << 10}
+	}
+	type seating struct {
+		groups, width, threads int
+		shared, banked         bool
+	}
+	for _, c := range []struct {
+		version Version
+		device  driver.Props
+		room    int64
+		want    seating
+	}{
+		{Version05, card(driver.CUDA, 90, 227), 1000, seating{10, 28, 128, true, true}},
+		{Version05, card(driver.CUDA, 90, 227), 125, seating{10, 12, 64, true, true}},
+		{Version05, card(driver.CUDA, 90, 227), 3, seating{3, 1, 4, true, false}},
+		{Version05, card(driver.CUDA, 75, 64), 1000, seating{10, 7, 28, true, false}},
+		{Version05, card(driver.OpenCL, 90, 48), 1000, seating{100, 5, 20, true, false}},
+		{Version05, card(driver.OpenCL, 90, 48), 104, seating{20, 5, 20, true, false}},
+		{Version05, card(driver.OpenCL, 0, 32), 1000, seating{20, 3, 12, true, false}},
+		{Version05, driver.Props{Units: 10, MaxShared: 2 << 20}, 1000, seating{10, 2, 8, true, false}},
+		{Version10, card(driver.CUDA, 90, 227), 1000, seating{10, 2, 8, true, false}},
+		{Version10, card(driver.CUDA, 120, 99), 1000, seating{10, 1, 4, true, false}},
+		{Version10, card(driver.CUDA, 70, 96), 1000, seating{80, 2, 8, false, false}},
+		{Version10, driver.Props{Units: 10, MaxShared: 32 << 10}, 1000, seating{10, 2, 8, false, false}},
+	} {
+		l := c.version.layoutFor(c.device).atMost(c.room, c.device.Units)
+		if got := (seating{l.groups, l.width, l.threads(), l.shared, l.banked()}); got != c.want {
+			t.Errorf("version %d, room for %d, on %+v: got %+v, want %+v", c.version, c.room, c.device, got, c.want)
+		}
+	}
+}
+
+// Any device can run the layouts that others would choose. Launches of one step
+// each show that a hash can resume anywhere.
+func TestOtherLayouts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles kernels")
+	}
+	for name, l := range map[string]layout{
+		"banked": {version: Version05, groups: 2, width: 11, shared: true, bankable: true},
+		"global": {version: Version10, groups: 2, width: 3},
+	} {
+		p := Params{Version: l.version, N: 32, R: 9, Pers: name}
+		a, maxShared := Unchecked(p), 0
+		engine.SpecOf(a).OpenDevice = gpu.Opener(func(d *gpu.Device) (gpu.Program, error) {
+			maxShared = d.MaxShared
+			return p.buildProgram(d, l)
+		})
+		t.Run(name, func(t *testing.T) {
+			conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+				job := powhash.Job{Work: powhash.Work{Header: make([]byte, 80)}, Target: conformance.Easiest, Count: 25}
+				want := conformance.Solve(t, conformance.Open(t, a, powhash.Config{Backend: "reference"}), job)
+				work, got := make([]powhash.Work, len(want)), make([]powhash.Result, len(want))
+				for i := range work {
+					work[i] = want[i].Work
+				}
+				h, err := a.New(t.Context(), powhash.Config{Device: d, LaunchTime: time.Nanosecond})
+				if err != nil && maxShared > 0 && maxShared < l.grid(1).Shared {
+					t.Skipf("the device has only %d bytes of shared memory", maxShared)
+				}
+				if err != nil {
+					t.Fatal(err)
+				}
+				defer h.Close()
+				if err := h.HashBatch(t.Context(), work, got); err != nil {
+					t.Fatal(err)
+				}
+				for i := range got {
+					if got[i] != want[i].Result {
+						t.Errorf("hash %d is %v, want %v", i, got[i].Digest, want[i].Digest)
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestPairFits(t *testing.T) {
+	for _, c := range []struct {
+		version Version
+		l1, l2  int
+		want    bool
+	}{
+		{Version05, 16 << 10, 128 << 10, true},
+		{Version05, 8 << 10, 1 << 20, false},
+		{Version10, 16 << 10, 256 << 10, true},
+		{Version10, 16 << 10, 128 << 10, false},
+		{Version10, 0, 0, true},
+	} {
+		if got := c.version.pairFits(c.l1, c.l2); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}

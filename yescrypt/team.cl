@@ -1,0 +1,104 @@
+// Four threads share a hash, one to each lane of pwxform. The host defines
+// VERSION, GROUP, and these as 0 or 1:
+//
+//   BOXES_SHARED  The S-boxes are in shared memory, not global.
+//   BANKED        Those of a warp's eight hashes are interleaved, entry by entry.
+//
+// A warp's 16-byte loads are served eight threads at a time. If BANKED, those
+// eight are the same lane of different hashes, and never meet in a bank. Global
+// memory wants a cell's lanes side by side, so a thread then loads and stores for
+// one seat, computes for another, and cells move between the two.
+
+#if NVIDIA
+
+// pin keeps the compiler from moving loads and stores past it. Left alone, it
+// waits for each lookup before it starts the next, to save registers.
+FUNCTION void pin() { sync_team(); }
+
+// sync_boxes orders a team's use of memory, shared or global.
+FUNCTION void sync_boxes() { sync_team(); }
+
+// maybe_any is true if p is in any thread of the team. All that share a barrier agree.
+FUNCTION bool maybe_any(bool p) {
+	u32 any = p;
+	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(any));
+	return any;
+}
+
+FUNCTION void prefetch_line(GLOBAL const void *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
+
+// xor_and is one instruction, even if a ^ b is needed too.
+FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) {
+	asm("lop3.b32 %0, %0, %1, %2, 0x28;" : "+r"(a) : "r"(b), "r"(mask));
+	return a;
+}
+
+#else
+
+FUNCTION void pin(void) {}
+FUNCTION void sync_boxes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+FUNCTION bool maybe_any(bool p) { return true; }
+FUNCTION void prefetch_line(GLOBAL const void *p) {}
+FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) { return (a ^ b) & mask; }
+
+#endif
+
+FUNCTION u32x4 xor4(u32x4 a, u32x4 b) { return make_u32x4(a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w); }
+FUNCTION u32x4 and4(u32x4 a, u32 b) { return make_u32x4(a.x & b, a.y & b, a.z & b, a.w & b); }
+FUNCTION u32x4 either(bool p, u32x4 a, u32x4 b) { return make_u32x4(p ? a.x : b.x, p ? a.y : b.y, p ? a.z : b.z, p ? a.w : b.w); }
+
+// A Seat is the part of its group's work that a thread loads and stores.
+typedef struct {
+	u32 hash, lane;
+	bool taken; // false for the threads that round a group up to whole warps
+
+	// If BANKED: the hashes in the warp, the one that this thread computes for,
+	// the thread that loads for it, and the thread that computes for it.
+	u32 warp_hashes, column, loader, computer;
+	LOCAL u32 *slots;
+} Seat;
+
+// settle returns x in a way that keeps it in a register. Otherwise the compiler
+// works it out again inside loops.
+FUNCTION u32 settle(const Seat *seat, u32 x) { return BANKED ? exchange(seat->slots, x, local_id(), 4) : x; }
+
+FUNCTION void take_seat(Seat *seat, u32 width, LOCAL u32 *slots) {
+	u32 t = local_id();
+	seat->slots = slots;
+	seat->hash = min(t / 4, width - 1), seat->lane = t % 4;
+	seat->warp_hashes = min(8u, width - t / 32 * 8), seat->column = t % 8 % seat->warp_hashes;
+	seat->loader = seat->column * 4 + t % 32 / 8;
+	seat->computer = settle(seat, t % 4 * 8 + t % 32 / 4);
+	seat->taken = !BANKED || settle(seat, t / 4 < width);
+}
+
+// move_word replaces word i of a lane with that of another thread of the warp.
+FUNCTION void move_word(const Seat *seat, u32x4 *v, int i, u32 from) {
+#if BANKED
+	if (i == 0) v->x = exchange(seat->slots, v->x, from, 32);
+	if (i == 1) v->y = exchange(seat->slots, v->y, from, 32);
+	if (i == 2) v->z = exchange(seat->slots, v->z, from, 32);
+	if (i == 3) v->w = exchange(seat->slots, v->w, from, 32);
+#endif
+}
+
+FUNCTION u32x4 move_lane(const Seat *seat, u32x4 v, u32 from) {
+#pragma unroll
+	for (int i = 0; i < 4; i++) move_word(seat, &v, i, from);
+	return v;
+}
+
+// team_salsa returns a lane of the core of a team's cell, and its first word. Each
+// thread computes all of it, which is as quick as passing words after every round.
+FUNCTION u32x4 team_salsa(LOCAL u32x4 *cells, const Seat *seat, u32x4 x, u32 *first_word) {
+	u32 block[16];
+	if (seat->taken) cells[4 * seat->hash + seat->lane] = x;
+	sync_team();
+#pragma unroll
+	for (int lane = 0; lane < 4; lane++) set_lane(block, lane, cells[4 * seat->hash + lane]);
+	sync_team();
+	salsa_core(block, SALSA_ROUNDS);
+	*first_word = block[0];
+	bool odd = seat->lane & 1, high = seat->lane & 2;
+	return either(high, either(odd, get_lane(block, 3), get_lane(block, 2)), either(odd, get_lane(block, 1), get_lane(block, 0)));
+}
