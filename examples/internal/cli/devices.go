@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/powhash/powhash"
@@ -41,18 +42,23 @@ func FindDevice(name string) (powhash.Device, error) {
 	return powhash.Device{}, fmt.Errorf("no device %q: give cuda, opencl, or a name that examples/devices lists", name)
 }
 
-// GPUs returns every GPU once, even if both drivers list it.
+// GPUs returns every GPU once.
 func GPUs() (gpus []powhash.Device) {
-	seen := map[string]bool{}
 	for _, driver := range Drivers {
 		devices, _ := driver.Devices() // most machines lack one of the drivers
-		for _, d := range devices {
-			if d.GPU && (d.PCI == "" || !seen[d.PCI]) {
-				gpus, seen[d.PCI] = append(gpus, d), true
-			}
+		gpus = append(gpus, slices.DeleteFunc(devices, func(d powhash.Device) bool { return !d.GPU })...)
+	}
+	return Distinct(gpus)
+}
+
+// Distinct leaves out repeats, such as a card that both drivers list.
+func Distinct(devices []powhash.Device) (distinct []powhash.Device) {
+	for _, d := range devices {
+		if !slices.ContainsFunc(distinct, func(e powhash.Device) bool { return d == e || d.PCI != "" && d.PCI == e.PCI }) {
+			distinct = append(distinct, d)
 		}
 	}
-	return gpus
+	return distinct
 }
 
 // Describe says where a Hasher runs.

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/examples/internal/cli"
+)
+
+// heightsAhead is how early the next epoch is prepared, in blocks.
+const heightsAhead = 5
+
+// A job is one notification from the pool, cut into pieces that do not overlap.
+type job struct {
+	height uint64
+	pieces uint64
+
+	// piece returns piece n, and a function that gives what mining.submit
+	// takes after the worker's name.
+	piece func(n uint64) (powhash.Job, func(powhash.Solution) []any)
+}
+
+// An assignment is a job that the workers take pieces of until it ends.
+type assignment struct {
+	job
+	ctx    context.Context
+	end    context.CancelFunc
+	next   *assignment   // set before passed is closed
+	passed chan struct{} // closed when there is a next
+
+	// Pieces are numbered on from the last job's, so that a job sent twice is not searched twice.
+	first uint64
+	taken atomic.Uint64
+
+	found func(context.Context, powhash.Digest, []any)
+}
+
+// A miner has one worker goroutine for each Hasher.
+type miner struct {
+	ctx     context.Context // ends when the miner is stopped, or has no worker left
+	end     context.CancelCauseFunc
+	log     *log.Logger
+	hashers []powhash.Hasher
+	working atomic.Int32
+	workers sync.WaitGroup
+	current *assignment
+}
+
+func startMiner(ctx context.Context, o options, logger *log.Logger) (*miner, error) {
+	m := &miner{log: logger}
+	m.ctx, m.end = context.WithCancelCause(ctx)
+	m.current = m.newAssignment(job{}, nil)
+	m.current.first = uint64(rand.Uint32()) // so that a restart repeats no piece
+	for _, config := range o.configs {
+		hasher, err := o.algorithm.New(ctx, config)
+		if err != nil {
+			m.stop()
+			return nil, err
+		}
+		m.hashers = append(m.hashers, hasher)
+		logger.Printf("mining %s on %s", o.algorithm.Name(), cli.Describe(hasher.Info()))
+	}
+	m.working.Store(int32(len(m.hashers)))
+	for _, hasher := range m.hashers {
+		first := m.current
+		m.workers.Go(func() { m.work(hasher, first) })
+	}
+	return m, nil
+}
+
+func (m *miner) newAssignment(j job, found func(context.Context, powhash.Digest, []any)) *assignment {
+	a := &assignment{job: j, found: found, passed: make(chan struct{})}
+	a.ctx, a.end = context.WithCancel(m.ctx)
+	return a
+}
+
+// assign stops the last job at once, and starts j. The zero job has no pieces.
+func (m *miner) assign(j job, found func(context.Context, powhash.Digest, []any)) {
+	last := m.current
+	last.end()
+	m.current = m.newAssignment(j, found)
+	m.current.first = last.first + min(last.taken.Load(), last.pieces)
+	last.next = m.current
+	close(last.passed)
+}
+
+func (m *miner) work(hasher powhash.Hasher, a *assignment) {
+	heights := make(chan uint64, 1)
+	defer close(heights)
+	m.workers.Go(func() { m.prepare(hasher, heights) })
+
+	for {
+		if a.pieces > 0 && a.ctx.Err() == nil {
+			replace(heights, a.height)
+		}
+		switch err := m.search(hasher, a); {
+		case err == nil || errors.Is(err, context.Canceled):
+		case errors.Is(err, powhash.ErrHeight) || errors.Is(err, powhash.ErrMemory):
+			m.log.Printf("%s skips this job: %v", cli.Describe(hasher.Info()), err)
+		default:
+			m.log.Printf("%s has stopped: %v", cli.Describe(hasher.Info()), err)
+			if m.working.Add(-1) == 0 {
+				m.end(errors.New("there is nothing left to mine on"))
+			}
+			return
+		}
+		select {
+		case <-a.passed:
+			a = a.next
+		case <-m.ctx.Done():
+			return
+		}
+	}
+}
+
+// search takes pieces of the job until none is left or the job ends.
+func (m *miner) search(hasher powhash.Hasher, a *assignment) error {
+	for a.ctx.Err() == nil {
+		n := a.taken.Add(1) - 1
+		if n >= a.pieces {
+			break
+		}
+		piece, submission := a.piece((a.first + n) % a.pieces)
+		_, err := hasher.Search(a.ctx, piece, func(s powhash.Solution) bool {
+			a.found(a.ctx, s.Digest, submission(s))
+			return true
+		})
+		if err != nil && !errors.Is(err, powhash.ErrExhausted) {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare builds ahead of the chain. It does not end with a job, because a build
+// may take longer than many jobs.
+func (m *miner) prepare(hasher powhash.Hasher, heights <-chan uint64) {
+	for height := range heights {
+		if hasher.Prepare(m.ctx, height, height+heightsAhead) != nil {
+			// There may be room for just one epoch. Search reports any other trouble.
+			_ = hasher.Prepare(m.ctx, height, height)
+		}
+	}
+}
+
+// replace puts a value in a channel of one place, for whatever is waiting there.
+func replace(latest chan uint64, value uint64) {
+	select {
+	case <-latest:
+	default:
+	}
+	latest <- value
+}
+
+func (m *miner) hashes() (total uint64) {
+	for _, hasher := range m.hashers {
+		total += hasher.Info().Hashes
+	}
+	return total
+}
+
+func (m *miner) stop() {
+	m.end(nil)
+	m.workers.Wait()
+	for _, hasher := range m.hashers {
+		if err := hasher.Close(); err != nil {
+			m.log.Print(err)
+		}
+	}
+}

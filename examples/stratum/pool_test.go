@@ -1,0 +1,198 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+func TestMain(m *testing.M) {
+	firstBackOff = 10 * time.Millisecond
+	os.Exit(m.Run())
+}
+
+// A pool is the other end of the miner's connections, scripted by a test.
+type pool struct {
+	*testing.T
+	listener net.Listener
+	conn     net.Conn
+	lines    *bufio.Scanner
+	log      *transcript
+	stop     func() error // ends the miner, and returns what it did
+}
+
+// A transcript is the miner's log.
+type transcript struct {
+	sync.Mutex
+	text []byte
+}
+
+func (l *transcript) Write(b []byte) (int, error) {
+	l.Lock()
+	defer l.Unlock()
+	l.text = append(l.text[max(len(l.text)-1<<16, 0):], b...)
+	return len(b), nil
+}
+
+func (l *transcript) String() string {
+	l.Lock()
+	defer l.Unlock()
+	return string(l.text)
+}
+
+func listen(t *testing.T) net.Listener {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+// mineOn starts a miner on the listener. Later arguments override earlier ones.
+func mineOn(t *testing.T, listener net.Listener, args ...string) *pool {
+	p := &pool{T: t, listener: listener, log: new(transcript)}
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error, 1)
+	go func() {
+		ended <- run(ctx, append([]string{"-a", "sha256d", "-o", listener.Addr().String(), "-u", "me", "-t", "1", "-status", "50ms"}, args...), p.log)
+		listener.Close()
+	}()
+	p.stop = sync.OnceValue(func() error { cancel(); return <-ended })
+	t.Cleanup(func() {
+		if err := p.stop(); t.Failed() {
+			t.Logf("the miner ended with %v, and logged:\n%s", err, p.log)
+		}
+		p.hangUp()
+	})
+	return p
+}
+
+func (p *pool) accept() {
+	p.Helper()
+	conn, err := p.listener.Accept()
+	if err != nil {
+		p.Fatal(err)
+	}
+	p.hangUp()
+	p.conn, p.lines = conn, bufio.NewScanner(conn)
+}
+
+func (p *pool) hangUp() {
+	if p.conn != nil {
+		p.conn.Close()
+	}
+}
+
+type call struct {
+	ID     any
+	Method string
+	Params []string
+	Result any
+}
+
+func (p *pool) next() (c call) {
+	p.Helper()
+	if p.conn.SetReadDeadline(time.Now().Add(2*time.Minute)) != nil || !p.lines.Scan() {
+		p.Fatalf("the miner sent no more: %v", p.lines.Err())
+	}
+	if err := json.Unmarshal(p.lines.Bytes(), &c); err != nil {
+		p.Fatalf("the miner sent %q: %v", p.lines.Text(), err)
+	}
+	return c
+}
+
+func (p *pool) expect(method string) call {
+	p.Helper()
+	c := p.next()
+	if c.Method != method {
+		p.Fatalf("the miner sent %s, want %s", p.lines.Text(), method)
+	}
+	return c
+}
+
+func (p *pool) say(format string, args ...any) { fmt.Fprintf(p.conn, format+"\n", args...) }
+
+func (p *pool) answer(c call, result string) { p.say(`{"id":%v,"result":%s}`, c.ID, result) }
+
+func (p *pool) tell(method string, params ...any) {
+	text, _ := json.Marshal(params)
+	p.say(`{"id":null,"method":%q,"params":%s}`, method, text)
+}
+
+// greet takes a new connection through to the first job.
+func (p *pool) greet(subscription string) {
+	p.Helper()
+	p.accept()
+	p.answer(p.expect(subscribe), subscription)
+	p.answer(p.expect(authorize), "true")
+	p.answer(p.expect(subscribeExtranonce), "true")
+}
+
+// share accepts shares until one is for the given job, and returns its params.
+func (p *pool) share(job string) []string {
+	p.Helper()
+	for {
+		c := p.expect(submit)
+		if p.answer(c, "true"); c.Params[1] == job {
+			return c.Params
+		}
+	}
+}
+
+func (p *pool) awaitLog(text string) {
+	p.Helper()
+	for deadline := time.Now().Add(time.Minute); !strings.Contains(p.log.String(), text); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.Fatalf("the log never said %s", text)
+		}
+	}
+}
+
+// The job of the Bitcoin dialect that the tests use.
+var (
+	prevhash = "00010203" + strings.Repeat("a0b0c0d0", 7)
+	branch   = strings.Repeat("0123456789abcdef", 4)
+)
+
+func (p *pool) notify(id string, clean bool) {
+	p.tell("mining.notify", id, prevhash, "c1", "c2c2", []string{branch}, "20000004", "1d00ffff", "504e86b9", clean)
+}
+
+func fromHex(text string) []byte {
+	b, _ := hex.DecodeString(strings.TrimPrefix(text, "0x"))
+	return b
+}
+
+func twice(b []byte) []byte {
+	once := sha256.Sum256(b)
+	sum := sha256.Sum256(once[:])
+	return sum[:]
+}
+
+// headerOf rebuilds a share's header as a pool would.
+func headerOf(extranonce1 string, submitted []string) []byte {
+	root := twice(append(twice(fromHex("c1"+extranonce1+submitted[2]+"c2c2")), fromHex(branch)...))
+	ntime, nonce := fromHex(submitted[3]), fromHex(submitted[4])
+	slices.Reverse(ntime)
+	slices.Reverse(nonce)
+	return slices.Concat(fromHex("04000020"+"03020100"+strings.Repeat("d0c0b0a0", 7)), root, ntime, fromHex("ffff001d"), nonce)
+}
+
+// checkShare wants a sha256d digest that begins with the given number of zero bytes.
+func (p *pool) checkShare(extranonce1 string, submitted []string, zeros int) {
+	p.Helper()
+	if digest := twice(headerOf(extranonce1, submitted)); slices.Max(digest[32-zeros:]) != 0 {
+		p.Fatalf("the share %q has the digest %x, in little-endian", submitted, digest)
+	}
+}
