@@ -3,9 +3,12 @@ package progpow
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/cuda"
 	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/opencl"
 )
 
 // benchHeight is the first of KawPow's epoch 600, whose cache outgrows most L3s.
@@ -73,5 +76,38 @@ func BenchmarkScreen(b *testing.B) {
 	share := powhash.Share{Work: NewWork([32]byte{1}, 2, 3), Target: conformance.Hardest}
 	for b.Loop() {
 		KawPow.Screen(share)
+	}
+}
+
+// BenchmarkDevice times the load of a dataset whose cache is built, a search in
+// each of five periods, and the change from one to the next. Run it with -benchtime 1x.
+func BenchmarkDevice(b *testing.B) {
+	const periods, nonces = 5, 200 << 20
+	for _, list := range []func() ([]powhash.Device, error){cuda.Devices, opencl.Devices} {
+		devices, _ := list()
+		if len(devices) == 0 || !devices[0].GPU {
+			continue
+		}
+		prepared(b, KawPow, powhash.Config{}, benchHeight)
+		b.Run(devices[0].Backend, func(b *testing.B) {
+			for b.Loop() {
+				h := conformance.Open(b, KawPow, powhash.Config{Device: devices[0]})
+				timeSearch := func(height, count uint64) float64 {
+					start := time.Now()
+					conformance.Solve(b, h, powhash.Job{Work: NewWork([32]byte{1}, 0, height), Target: conformance.Hardest, Count: count})
+					return time.Since(start).Seconds()
+				}
+				b.ReportMetric(timeSearch(benchHeight, 1), "s/dataset")
+				timeSearch(benchHeight, nonces) // until the card's power has settled
+				var rate, change float64
+				for k := range uint64(periods) {
+					change += timeSearch(benchHeight+3*k, 1)
+					rate += nonces / timeSearch(benchHeight+3*k, nonces)
+				}
+				b.ReportMetric(rate/periods/1e6, "MH/s")
+				b.ReportMetric(change/(periods-1)*1e3, "ms/change")
+				_ = h.Close()
+			}
+		})
 	}
 }

@@ -19,20 +19,33 @@ var suite = conformance.Case{
 	Backends:  []string{"avx512", "avx2", "neon", "generic"},
 	Hashes:    2*width + 9,
 
-	// Runs of one program and of two, and the last period of an epoch and the first of the next.
+	// The last period of an epoch, and the first of the next.
 	Heights: []uint64{7497, 7498, 7499, 7497, 7499, 7500},
 }
 
-func TestConformance(t *testing.T) { conformance.Run(t, suite) }
+// sized leaves a short run just over one kernel's width of hashes.
+func sized(c conformance.Case) conformance.Case {
+	if testing.Short() {
+		c.Hashes = width + 1
+	}
+	return c
+}
+
+func TestConformance(t *testing.T) { conformance.Run(t, sized(suite)) }
 
 func TestConformanceWithFullDataset(t *testing.T) {
-	full := suite
+	full := sized(suite)
 	full.Config.FullDataset = true
 	full.Only = func(d powhash.Device) bool { return d == powhash.Device{} }
 	conformance.Run(t, full)
 }
 
-func TestFaults(t *testing.T) { conformance.Faults(t, suite) }
+func TestFaults(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it opens the device many times")
+	}
+	conformance.Faults(t, suite)
+}
 
 func TestCompilesForCUDA(t *testing.T) { conformance.CompileForCUDA(t, suite) }
 

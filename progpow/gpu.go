@@ -22,7 +22,7 @@ type shape struct {
 
 	group    int // threads in a group of run_rounds
 	resident int // groups that a multiprocessor may hold; too many does no harm
-	copies   int // of the table, in each group
+	copies   int // of the table in each group: a power of two
 	hashes   int // that a team runs side by side
 }
 

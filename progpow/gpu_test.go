@@ -51,7 +51,10 @@ func TestBankedShape(t *testing.T) {
 		spec := *engine.SpecOf(a)
 		spec.OpenDevice = gpu.Opener(func(d *gpu.Device) (gpu.Program, error) {
 			sh := bankedShape
-			sh.fixedGroup, sh.group, sh.copies = 32, 32, min(sh.copies, d.MaxShared/tableSize/2)
+			sh.fixedGroup, sh.group = 32, 32
+			for sh.copies > 1 && sh.copies*tableSize >= d.MaxShared {
+				sh.copies /= 2
+			}
 			return a.variant.newShapedProgram(d, sh)
 		})
 		shaped := engine.NewAlgorithm(a, spec)
@@ -185,11 +188,7 @@ func TestNextPeriodIsCompiledAhead(t *testing.T) {
 			return nil
 		}}
 		h := prepared(t, tiny(KawPow), powhash.Config{Device: spy.On(d)}, 7497)
-		for deadline := time.Now().Add(time.Minute); compiles.Load() < 3; time.Sleep(time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatal("the next period was not compiled")
-			}
-		}
+		eventually(t, "the next period is compiled", func() bool { return compiles.Load() >= 3 })
 		agree(t, h, 1, 7500)
 	})
 }
@@ -204,6 +203,7 @@ func TestPeriodsLeakNothing(t *testing.T) {
 		}
 		goroutines, spy := runtime.NumGoroutine(), new(drivertest.Spy)
 		h := conformance.Open(t, tiny(FiroPoW), powhash.Config{Device: spy.On(d)})
+		const warm = 4 // periods, by which every stream has its buffers
 		var handles, bytes int64
 		var heap uint64
 		for height := range periods {
@@ -211,16 +211,11 @@ func TestPeriodsLeakNothing(t *testing.T) {
 			if err := h.Prepare(t.Context(), height, min(height+periodsAhead, periods)); err != nil {
 				t.Fatal(err)
 			}
-			if height == 0 {
+			if height == warm-1 {
 				handles, bytes, heap = spy.Handles(), spy.Bytes(), liveHeap()
 			}
 		}
-		// Of the periods that are kept, at least one was there at the start.
-		for deadline := time.Now().Add(time.Minute); spy.Handles() >= handles+periodsKept; time.Sleep(time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatalf("%d handles after one period, and %d after %d", handles, spy.Handles(), periods)
-			}
-		}
+		eventually(t, "the old periods are unloaded", func() bool { return spy.Handles() <= handles+periodsKept-warm })
 		if now := liveHeap(); spy.Bytes() != bytes || now > heap+1<<20 {
 			t.Errorf("the device went from %d bytes to %d, and the heap from %d to %d", bytes, spy.Bytes(), heap, now)
 		}
@@ -229,4 +224,40 @@ func TestPeriodsLeakNothing(t *testing.T) {
 		}
 		conformance.WaitForGoroutines(t, goroutines)
 	})
+}
+
+// TestManyPeriodsWithoutAGPU turns the periods over on a device that only loads and unloads.
+func TestManyPeriodsWithoutAGPU(t *testing.T) {
+	var p *deviceProgram
+	spec := *engine.SpecOf(FiroPoW)
+	spec.OpenDevice = gpu.Opener(func(d *gpu.Device) (gpu.Program, error) {
+		program, err := FiroPoW.variant.newDeviceProgram(d)
+		p, _ = program.(*deviceProgram)
+		return program, err
+	})
+	var compiles atomic.Int32
+	idle := drivertest.Compiler(90, func(string) error { compiles.Add(1); return nil })
+	a, spy := engine.NewAlgorithm(FiroPoW, spec), new(drivertest.Spy)
+	h := conformance.Open(t, &a, powhash.Config{Device: spy.On(idle)})
+
+	handles := spy.Handles()
+	for height := range uint64(500) {
+		if _, err := p.periods.want(periodKey{height, 1}, true).wait(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		p.Anticipate(height+1, height+1)
+	}
+	eventually(t, "the old periods are unloaded", func() bool { return spy.Handles() == handles+periodsKept && compiles.Load() == 502 })
+	if err := h.Close(); err != nil || spy.Handles() != 0 {
+		t.Errorf("Close left %d handles: %v", spy.Handles(), err)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("still waiting until %s", what)
+		}
+	}
 }

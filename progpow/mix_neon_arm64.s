@@ -248,7 +248,7 @@ merge:
 	BLT         below_mergeRotrXor
 	// mergeRotrXor
 	MOVBU       step_rot(R2), R9
-	NEG         R9
+	NEG         R9, R9
 	VDUP        R9, V12.S4
 	VAND        V16.B16, V12.B16, V13.B16
 	VSUB        V17.S4, V13.S4, V14.S4

@@ -190,7 +190,7 @@ func (n neon) merges() []handler {
 		return func() {
 			n.Emit("MOVBU step_rot(R2), R9")
 			if right {
-				n.Emit("NEG R9")
+				n.Emit("NEG R9, R9")
 			}
 			n.Emit("VDUP R9, %s.S4", neonT)
 			n.counts(neonT)
