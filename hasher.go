@@ -47,7 +47,8 @@ type Hasher interface {
 	// SIMD lane, or the device. Heights may differ. out must be at least as
 	// long as work, and after an error it holds nothing of use.
 	//
-	// Unlike its Search, a device's HashBatch is not checked on the CPU.
+	// Unlike its Search, a device's HashBatch is not re-checked on the CPU,
+	// but for a rare sample that tells when the device has failed.
 	HashBatch(ctx context.Context, work []Work, out []Result) error
 
 	// Search calls found with every solution of the job, once each, in nonce
@@ -88,5 +89,5 @@ type Info struct {
 	Lanes int
 
 	Hashes uint64 // computed so far, not counting self-tests and re-checks
-	Faults uint64 // device hits that the CPU's re-check refused
+	Faults uint64 // device hits and samples that the CPU's re-check refused
 }

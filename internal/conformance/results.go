@@ -176,6 +176,13 @@ func (r *trial) atScale(t *testing.T) {
 	}
 	checkBatch(t, r.hasher, batch, want)
 
+	// A search allocates for each launch, but not for each nonce.
+	if job := (powhash.Job{Work: work, Target: Hardest, Count: deviceReach}); job.Count >= 100_000 {
+		if n := testing.AllocsPerRun(1, func() { Solve(t, r.hasher, job) }); n > float64(job.Count)/4 {
+			t.Errorf("Search allocates %v times for %d nonces", n, job.Count)
+		}
+	}
+
 	// Beyond the CPU's reach, a wrong hash shows as a fault and a lost one in the count.
 	job, expected := jobFor(work, deviceReach)
 	if got := float64(len(Solve(t, r.hasher, job))); math.Abs(got-expected) > 6*math.Sqrt(expected) {

@@ -7,6 +7,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/powhash/powhash"
 )
@@ -104,7 +105,8 @@ type Device interface {
 	// Hash hashes inputs that have one height and one length.
 	Hash(ctx context.Context, b Batch) error
 
-	// Scan is [Scanner.Scan], except that nothing it reports is trusted.
+	// Scan is [Scanner.Scan], except that nothing it reports is trusted. It
+	// may return ErrAbsurd in place of the candidates.
 	Scan(ctx context.Context, r Range, candidates []uint64) ([]uint64, error)
 
 	// Distrust makes the device check itself before it does more work.
@@ -121,6 +123,9 @@ type Device interface {
 
 	Close() error
 }
+
+// ErrAbsurd means that a device reported far more hits than chance allows.
+var ErrAbsurd = errors.New("powhash: the device reported too many hits")
 
 // A Shape says how to cut work so that it keeps a device busy.
 type Shape struct {

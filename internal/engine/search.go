@@ -25,6 +25,7 @@ const (
 type chunk struct {
 	start, count uint64
 	candidates   []uint64
+	absurd       bool   // the device reported too many to list
 	checks       uint64 // of the device, when it was scanned
 	hits         []hit
 	scanned      chan error

@@ -3,9 +3,7 @@ package gpu
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 
-	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 )
 
@@ -27,9 +25,8 @@ func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint6
 	switch {
 	case err != nil || count <= hitCapacity:
 		return candidates, err
-	case count > span.Count:
-		r.Distrust()
-		return candidates, fmt.Errorf("%w: the device reported %d hits among %d nonces", powhash.ErrUnavailable, count, span.Count)
+	case count > min(span.Count, hitCapacity+2*expectedHits(span)):
+		return candidates, engine.ErrAbsurd
 	}
 
 	low, high := span, span
@@ -39,6 +36,11 @@ func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint6
 		return candidates, err
 	}
 	return r.Scan(ctx, high, candidates)
+}
+
+// expectedHits rounds up, and takes the target to be as easy as its top 32 bits allow.
+func expectedHits(span engine.Range) uint64 {
+	return span.Count*(uint64(binary.BigEndian.Uint32(span.Target[:]))+1)>>32 + 1
 }
 
 // A hitList is the host's copy of the buffer of hits.

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/powhash/powhash"
+)
+
+// A device gains strikes for each chunk with a fault in it, and loses one for
+// each that was checked and right. At the limit it is given up for good.
+const (
+	strikesForFault = 4
+	strikeLimit     = 16
+)
+
+// Samples of a sound device's batches take one part in this many of the time.
+const sampleShare = 50
+
+// strike changes the device's record, and returns an error if it is given up.
+func (d *device) strike(n int) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.strikes = max(d.strikes+n, 0); d.strikes >= strikeLimit && d.failure == nil {
+		d.failure = fmt.Errorf("%w: the device keeps giving wrong results; check its clocks, power and cooling", powhash.ErrUnavailable)
+	}
+	return d.failure
+}
+
+// fault counts wrong results, and makes the device check itself.
+func (h *hasher) fault(wrong int) error {
+	h.faults.Add(uint64(wrong))
+	h.device.Distrust()
+	h.device.checks.Add(1)
+	return h.device.strike(strikesForFault)
+}
+
+// confirm turns a device's candidates into hits. A device that reports a wrong
+// hit may have missed a right one. So it checks itself, and scans again each
+// chunk from before that check that has not been delivered.
+func (h *hasher) confirm(ctx context.Context, r Range, c *chunk) (err error) {
+	d := h.device
+	r.Start, r.Count = c.start, c.count
+	for {
+		if c.checks != d.checks.Load() {
+			if err := d.scanChunk(ctx, r, c); err != nil {
+				return err
+			}
+		}
+		wrong := 1
+		if !c.absurd {
+			if len(c.candidates) == 0 {
+				return nil
+			}
+			if wrong, err = h.recheck(ctx, r, c); err != nil {
+				return err
+			}
+		}
+		if wrong == 0 {
+			return d.strike(-1)
+		}
+		c.hits = c.hits[:0]
+		if err := h.fault(wrong); err != nil {
+			return err
+		}
+	}
+}
+
+// recheck hashes the candidates on the CPU, and counts those that no sound
+// device could have reported.
+func (h *hasher) recheck(ctx context.Context, r Range, c *chunk) (wrong int, err error) {
+	slices.Sort(c.candidates)
+	nonces := slices.DeleteFunc(slices.Compact(c.candidates), func(n uint64) bool { return n-r.Start >= r.Count })
+	wrong = len(c.candidates) - len(nonces)
+
+	b := Batch{make([]powhash.Work, len(nonces)), make([]powhash.Result, len(nonces)), r.Epoch}
+	for i, nonce := range nonces {
+		b.Work[i] = h.spec.WithNonce(r.Work, nonce)
+	}
+	if len(nonces) > 0 {
+		if err := h.cpu.hashAll(ctx, b); err != nil {
+			return 0, err
+		}
+	}
+	for i, result := range b.Out {
+		if r.Target.MetBy(result.Digest) {
+			c.hits = append(c.hits, hit{nonces[i], result})
+		} else if digest := result.Digest.BE(); bytes.Compare(digest[:4], r.Target[:4]) > 0 {
+			wrong++
+		}
+	}
+	return wrong, nil
+}
+
+// hashAndSample has the device hash a chunk, and now and then checks one result,
+// so that a card that has died does not go on for ever.
+func (h *hasher) hashAndSample(ctx context.Context, b Batch) error {
+	d := h.device
+	for {
+		if err := d.hashChunk(ctx, b); err != nil || !d.sampleIsDue() {
+			return err
+		}
+		start, i := time.Now(), rand.N(len(b.Work))
+		want, err := h.cpu.hashOne(ctx, b.Work[i], b.Epoch)
+		if err != nil {
+			return err
+		}
+		if b.Out[i] == want {
+			d.mu.Lock()
+			d.nextSample = start.Add(sampleShare * time.Since(start))
+			d.mu.Unlock()
+			return d.strike(-1)
+		}
+		if err := h.fault(1); err != nil {
+			return err
+		}
+	}
+}
+
+func (d *device) sampleIsDue() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.strikes > 0 || !time.Now().Before(d.nextSample)
+}
