@@ -16,7 +16,8 @@ type Config struct {
 	Device Device
 
 	// Threads is how many CPU threads may hash at once, up to 4096. Zero is
-	// GOMAXPROCS, or as many as fit MaxMemory.
+	// GOMAXPROCS, or as many as fit MaxMemory. A lone sha256d hash takes no
+	// thread, and runs on its caller's.
 	Threads int
 
 	// MaxMemory limits the bytes of host memory used for hashing. Zero is
@@ -25,7 +26,8 @@ type Config struct {
 	MaxMemory int64
 
 	// FullDataset makes ProgPoW on a CPU hold the whole dataset, not just the
-	// light cache. That takes gigabytes, and is much faster.
+	// light cache. That takes gigabytes, and is much faster. To prepare heights
+	// of two epochs at once, set MaxMemory to hold both datasets.
 	FullDataset bool
 
 	// CacheDir is a folder in which to keep light caches and compiled GPU

@@ -51,6 +51,9 @@ func (d Digest) BE() (b [32]byte) {
 // String returns 64 hex digits, most significant first.
 func (d Digest) String() string { return Target(d.BE()).String() }
 
+// Format makes %x print 64 digits, as %v does.
+func (d Digest) Format(f fmt.State, verb rune) { Target(d.BE()).Format(f, verb) }
+
 // MarshalText returns the same text as String.
 func (d Digest) MarshalText() ([]byte, error) { return Target(d.BE()).MarshalText() }
 

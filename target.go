@@ -76,6 +76,15 @@ func (t Target) Difficulty(d Digest) float64 {
 // String returns 64 hex digits, most significant first.
 func (t Target) String() string { return hex.EncodeToString(t[:]) }
 
+// Format makes %x print 64 digits, as %v does.
+func (t Target) Format(f fmt.State, verb rune) {
+	var value any = t.String()
+	if verb == 'x' || verb == 'X' {
+		value = t[:]
+	}
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), value) // a Formatter has no way to fail
+}
+
 // MarshalText returns the same text as String.
 func (t Target) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, t[:]), nil }
 

@@ -138,6 +138,9 @@ func TestNumberProperties(t *testing.T) {
 				t.Fatalf("%x is not reversed", b)
 			}
 		}
+		if got := fmt.Sprintf("%v %x %#X %.4s", fromBE, fromBE, powhash.Target(b), powhash.Target(b)); got != fmt.Sprintf("%x %[1]x %#[1]X %.2[1]x", b) {
+			t.Fatalf("%x prints as %s", b, got)
+		}
 		var back pair
 		text, err := json.Marshal(pair{fromBE, b})
 		if err != nil || string(text) != fmt.Sprintf(`{"Digest":"%x","Target":"%[1]x"}`, b) || json.Unmarshal(text, &back) != nil || back != (pair{fromBE, b}) {

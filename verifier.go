@@ -45,7 +45,8 @@ var (
 )
 
 // NewVerifier returns a Verifier that hashes with h, which must not be nil. It
-// has nothing to close of its own: closing h ends its work.
+// has nothing to close of its own: closing h ends its work. It takes over h's
+// prepared range, so do not also call h.Prepare, or give h to another Verifier.
 func NewVerifier(h Hasher) *Verifier {
 	info := h.Info()
 	v := &Verifier{

@@ -3,6 +3,7 @@ package powhash
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -15,7 +16,8 @@ const batchPiece = 1 << 16
 // long as shares.
 //
 // A share for which Verify would return an error is left Unverified. The others
-// are still judged, and the first such error is returned.
+// are still judged, and the first such error is returned. A failure of the Hasher
+// is joined to it, so that a stale share cannot hide one.
 func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcome) error {
 	if len(out) < len(shares) {
 		return fmt.Errorf("powhash: room for %d outcomes, but %d shares", len(out), len(shares))
@@ -26,7 +28,7 @@ func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcom
 		defer w.leave()
 	}
 
-	var first error
+	var first, failure error
 	pending := make([]int, 0, min(len(shares), batchPiece))
 	for i := range shares {
 		out[i] = Outcome{Unverified, unhashed}
@@ -44,10 +46,13 @@ func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcom
 			pending = append(pending, i)
 		}
 		if len(pending) == cap(pending) || i == len(shares)-1 {
-			first, pending = cmp.Or(first, v.recompute(ctx, shares, out, pending, w)), pending[:0]
+			failure, pending = cmp.Or(failure, v.recompute(ctx, shares, out, pending, w)), pending[:0]
 		}
 	}
-	return first
+	if first == nil {
+		return failure
+	}
+	return errors.Join(first, failure)
 }
 
 // recompute judges the shares with the given indices.
@@ -73,7 +78,7 @@ func (v *Verifier) recompute(ctx context.Context, shares []Share, out []Outcome,
 	}
 	if len(work) > 0 {
 		if err := v.hasher.HashBatch(ctx, work, results); err != nil {
-			return err
+			return cmp.Or(err, v.recomputeOnCPU(ctx, shares, out, onCPU))
 		}
 	}
 	for n, i := range batched {

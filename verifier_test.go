@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -98,6 +99,25 @@ func TestVerdicts(t *testing.T) {
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
 		checkVerdicts(t, conformance.Open(t, toy.New(), powhash.Config{Device: d}))
 	})
+}
+
+func TestLongBatch(t *testing.T) {
+	h := conformance.Open(t, toy.New(), powhash.Config{})
+	v := newVerifier(t, h, 0, 0)
+	shares, out := make([]powhash.Share, 70_000), make([]powhash.Outcome, 70_000)
+	for i := range shares {
+		shares[i] = toy.Share(uint64(i), 0, easiest)
+	}
+	err := v.VerifyBatch(t.Context(), shares, out)
+	if i := slices.IndexFunc(out, func(o powhash.Outcome) bool { return o.Verdict != powhash.Accepted }); i >= 0 || err != nil {
+		t.Errorf("share %d is not accepted: %v", i, err)
+	}
+
+	shares[0].Height = 1
+	h.Close()
+	if err := v.VerifyBatch(t.Context(), shares[:2], out); !errors.Is(err, powhash.ErrHeight) || !errors.Is(err, powhash.ErrClosed) {
+		t.Errorf("a stale share and a closed Hasher give %v", err)
+	}
 }
 
 func TestRefusalsCostNoWork(t *testing.T) {

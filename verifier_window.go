@@ -19,8 +19,9 @@ type window struct {
 // refuses all others with [ErrHeight]. Until it is first called, that is every
 // height. It has no effect on an algorithm that uses none.
 //
-// Shares of the last window are verified all the while. After a failure, Verify
-// may serve either window.
+// Shares of the last window are verified all the while, if the epochs of both fit
+// [Config.MaxMemory]. If not, this call or those shares may get [ErrMemory]. After
+// a failure, Verify may serve either window.
 func (v *Verifier) SetHeights(ctx context.Context, lo, hi uint64) error {
 	if !v.usesHeight {
 		return v.hasher.Prepare(ctx, lo, hi)
@@ -36,6 +37,9 @@ func (v *Verifier) SetHeights(ctx context.Context, lo, hi uint64) error {
 		v.mu.Lock()
 		last := v.window
 		v.window = &window{lo: lo, hi: hi}
+		if last != nil && last.newest.Load() <= hi {
+			v.window.newest.Store(last.newest.Load())
+		}
 		v.mu.Unlock()
 		last.outlast(ctx)
 	}

@@ -4,6 +4,9 @@
 // Pass one of [Devices] as Config.Device. The package needs no cgo: it loads the
 // system's OpenCL library at run time. On Linux, a program that imports it links
 // to the C library dynamically. It still starts on a machine with no OpenCL.
+//
+// Listing devices loads every installed driver into the process. PoCL then takes
+// over some signals, such as SIGUSR1.
 package opencl
 
 import (

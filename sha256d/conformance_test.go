@@ -13,7 +13,7 @@ var vectors []byte
 
 var suite = conformance.Case{
 	Algorithm: sha256d.Bitcoin,
-	Backends:  []string{"avx512", "sha-ni", "avx2", "sha2", "generic"},
+	Backends:  []string{"avx512+sha-ni", "avx2+sha-ni", "avx512", "sha-ni", "avx2", "sha2", "generic"},
 	Hashes:    10_000,
 }
 

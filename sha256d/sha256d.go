@@ -10,8 +10,8 @@ import (
 	"github.com/powhash/powhash/internal/gpu"
 )
 
-// Algorithm is sha256d as a [powhash.Algorithm]. It has no parameters, so
-// [Bitcoin] is the only one.
+// Algorithm is sha256d as a [powhash.Algorithm]. It has that interface's methods and
+// no parameters, so [Bitcoin] is the only one.
 type Algorithm struct{ algorithm }
 
 type algorithm = engine.Algorithm

@@ -118,10 +118,15 @@ func TestLeastRecentlyUsedGoFirst(t *testing.T) {
 		t.Errorf("the folder holds %v, want %v", names(d), want)
 	}
 
+	d.Write("large", make([]byte, small))
+	age(d.path("large"), 1)
 	for i := range countLimit + 10 {
 		d.Write(fmt.Sprint(i), nil)
 	}
-	if n := len(names(d)) - 2; n != countLimit {
+	if _, ok := read(d, "large"); !ok {
+		t.Error("small files pushed out a large one")
+	}
+	if n := len(names(d)) - 3; n != countLimit {
 		t.Errorf("the folder holds %d files, want %d", n, countLimit)
 	}
 }

@@ -11,8 +11,12 @@ import (
 )
 
 const (
-	sizeLimit  = 2 << 30
-	countLimit = 256 // FiroPoW compiles a kernel for every block
+	sizeLimit = 2 << 30
+
+	// FiroPoW compiles a kernel for every block. Those must not push out a light
+	// cache, so only small files are limited in number.
+	countLimit = 256
+	small      = 8 << 20
 
 	// A file that is being written has this ending. After a while its writer
 	// is taken to have died.
@@ -43,7 +47,7 @@ func (d Dir) prune(room int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for i, file := range files {
-		if room -= file.Size(); room < 0 || i+1 >= countLimit {
+		if room -= file.Size(); room < 0 || i+1 >= countLimit && file.Size() < small {
 			d.remove(file)
 		}
 	}

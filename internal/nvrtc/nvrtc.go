@@ -2,7 +2,9 @@
 package nvrtc
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -44,10 +46,13 @@ type Compiler struct {
 // Find returns the newest NVRTC that knows the compute capability and whose
 // binaries a driver of the given major version can load.
 func Find(capability, driverMajor int) (*Compiler, error) {
-	var reason error
-	for _, names := range libraries() {
-		library, err := dl.Open(names...)
+	reason := errors.New("NVRTC was not found")
+	for _, path := range libraries() {
+		library, err := open(path)
 		if err != nil {
+			if _, missing := os.Stat(path); missing == nil && filepath.IsAbs(path) {
+				reason = err
+			}
 			continue
 		}
 		c := &Compiler{capability: capability}
@@ -57,16 +62,25 @@ func Find(capability, driverMajor int) (*Compiler, error) {
 			return c, nil
 		}
 	}
-	if reason == nil {
-		reason = fmt.Errorf("%s was not found", libraries()[0][0])
-	}
-	return nil, fmt.Errorf("%w: %w; install NVRTC %d or %d, from the CUDA toolkit or as cuda-nvrtc, and put it on the library path or under CUDA_PATH",
+	return nil, fmt.Errorf("%w: %w; install NVRTC %d or %d, from the CUDA toolkit or as cuda-nvrtc, and set CUDA_PATH to its root",
 		powhash.ErrUnavailable, reason, Oldest, Newest)
+}
+
+// open also loads the built-ins beside NVRTC, which asks for them by name alone.
+func open(path string) (dl.Library, error) {
+	library, err := dl.Open(path)
+	if folder := filepath.Dir(path); err == nil && filepath.IsAbs(path) {
+		builtins, _ := fs.Glob(os.DirFS(folder), "*nvrtc-builtins*")
+		for _, name := range builtins {
+			_, _ = dl.Open(filepath.Join(folder, name)) // if the right one fails, so does Build
+		}
+	}
+	return library, err
 }
 
 // libraries lists the places to look for each version, newest first. Version 11
 // is there only so that the error can say that it is too old.
-func libraries() (versions [][]string) {
+func libraries() (paths []string) {
 	names := []string{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}
 	roots, folders := []string{os.Getenv("CUDA_PATH"), "/usr/local/cuda"}, []string{"lib64", "lib"}
 	if runtime.GOOS == "windows" {
@@ -74,7 +88,7 @@ func libraries() (versions [][]string) {
 		folders = []string{`bin\x64`, "bin"}
 	}
 	for _, name := range names {
-		paths := []string{name}
+		paths = append(paths, name)
 		for _, root := range roots {
 			for _, folder := range folders {
 				if filepath.IsAbs(root) {
@@ -82,9 +96,8 @@ func libraries() (versions [][]string) {
 				}
 			}
 		}
-		versions = append(versions, paths)
 	}
-	return versions
+	return paths
 }
 
 func (c *Compiler) check(driverMajor int) error {

@@ -24,9 +24,13 @@ func TestBuild(t *testing.T) {
 	}
 }
 
-func TestUnsuitableCompilerSaysWhatToInstall(t *testing.T) {
-	for _, c := range []struct{ capability, driver int }{{20, nvrtc.Newest}, {90, 11}} {
-		if _, err := nvrtc.Find(c.capability, c.driver); !errors.Is(err, powhash.ErrUnavailable) || !strings.Contains(err.Error(), "install NVRTC 12 or 13") {
+func TestUnsuitableCompilerSaysWhyAndWhatToInstall(t *testing.T) {
+	if _, err := nvrtc.Find(90, nvrtc.Newest); err != nil {
+		conformance.Skip(t, "nvrtc", err)
+	}
+	for says, c := range map[string]struct{ capability, driver int }{"cannot compile": {20, nvrtc.Newest}, "too new": {90, 11}} {
+		_, err := nvrtc.Find(c.capability, c.driver)
+		if !errors.Is(err, powhash.ErrUnavailable) || !strings.Contains(err.Error(), says) || !strings.Contains(err.Error(), "install NVRTC 12 or 13") {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}

@@ -1,0 +1,152 @@
+package powhash_test
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"os"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/progpow"
+	_ "github.com/powhash/powhash/scrypt"
+	_ "github.com/powhash/powhash/yescrypt"
+)
+
+// The tests in this file put the real families behind a Verifier.
+
+// firstRealBlocks returns one real block for each of a family's first few algorithms that have any.
+func firstRealBlocks(t *testing.T, family string, most int) (blocks []conformance.Vector) {
+	seen := map[string]bool{}
+	for _, v := range conformance.ParseVectors(t, conformance.PublicFile(t, family+".jsonl")) {
+		if name := v.Algorithm.Name(); v.Target != (powhash.Target{}) && !seen[name] && len(blocks) < most {
+			seen[name], blocks = true, append(blocks, v)
+		}
+	}
+	if len(blocks) == 0 {
+		t.Fatalf("%s has no real block", family)
+	}
+	return blocks
+}
+
+func TestRealBlocks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds an epoch")
+	}
+	for family, most := range map[string]int{"sha256d": 1, "scrypt": 4, "yescrypt": 99, "progpow": 1} {
+		for _, block := range firstRealBlocks(t, family, most) {
+			t.Run(block.Algorithm.Name(), func(t *testing.T) { checkRealBlock(t, block) })
+		}
+	}
+}
+
+func checkRealBlock(t *testing.T, block conformance.Vector) {
+	v := newVerifier(t, conformance.Open(t, block.Algorithm, powhash.Config{}), block.Height, block.Height)
+	exact := powhash.Target(block.Digest.BE())
+	var below powhash.Target
+	new(big.Int).Sub(new(big.Int).SetBytes(exact[:]), big.NewInt(1)).FillBytes(below[:])
+
+	var shares []powhash.Share
+	for _, target := range []powhash.Target{block.Target, exact, below} {
+		shares = append(shares, powhash.Share{Work: block.Work, Mix: block.Mix, Target: target})
+	}
+	want := []powhash.Verdict{powhash.Accepted, powhash.Accepted, powhash.AboveTarget}
+	if block.Algorithm.UsesHeight() {
+		ground := powhash.Share{Work: block.Work, Target: powhash.Target{0x01}}
+		for n := 0; block.Algorithm.Screen(ground) != powhash.Unverified; n++ {
+			copy(ground.Mix[:], fmt.Sprint(n))
+		}
+		shares, want = append(shares, ground, powhash.Share{Work: block.Work, Target: easiest}), append(want, powhash.BadMix, powhash.BadMix)
+	}
+
+	batch := make([]powhash.Outcome, len(shares))
+	if err := v.VerifyBatch(t.Context(), shares, batch); err != nil {
+		t.Fatal(err)
+	}
+	for i, s := range shares {
+		got, err := v.Verify(t.Context(), s)
+		if err != nil || got != batch[i] || got.Verdict != want[i] || got.Verdict == powhash.Accepted && got.Result != block.Result {
+			t.Errorf("share %d: %v, %v, and %v in a batch; want %v", i, got, err, batch[i], want[i])
+		}
+	}
+}
+
+func resident(t *testing.T) int {
+	debug.FreeOSMemory()
+	text, err := os.ReadFile("/proc/self/statm")
+	if err != nil {
+		t.Skip("it reads memory use as Linux gives it")
+	}
+	var size, pages int
+	if _, err := fmt.Sscan(string(text), &size, &pages); err != nil {
+		t.Fatal(err)
+	}
+	return pages * os.Getpagesize()
+}
+
+func TestKawPowWindowCrossesEpochs(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds 21 epochs")
+	}
+	const epochs, epochLength = 20, 7500
+	before := resident(t)
+	var builds atomic.Int64
+	h := conformance.Open(t, progpow.KawPow, powhash.Config{Threads: 1, Progress: func(p powhash.Progress) {
+		if p.Done == p.Total {
+			builds.Add(1)
+		}
+	}})
+	v := powhash.NewVerifier(h)
+
+	var latest atomic.Pointer[powhash.Share]
+	advance := func(height uint64) {
+		s := powhash.Share{Work: progpow.NewWork([32]byte{1}, height, height), Target: easiest}
+		err := v.SetHeights(t.Context(), height, height)
+		truth, verifyErr := v.Verify(t.Context(), s)
+		if err != nil || verifyErr != nil || truth.Verdict != powhash.BadMix {
+			t.Fatalf("at height %d: %v, %v, %v", height, err, verifyErr, truth.Verdict)
+		}
+		s.Mix = truth.Mix
+		latest.Store(&s)
+	}
+	advance(0)
+
+	var miners sync.WaitGroup
+	var judged atomic.Int64
+	for miner := range 6 {
+		miners.Go(func() {
+			for {
+				s, want := *latest.Load(), powhash.Accepted
+				if miner%2 == 1 {
+					s.Mix[31], want = ^s.Mix[31], powhash.BadMix
+				}
+				switch got, err := v.Verify(t.Context(), s); {
+				case errors.Is(err, powhash.ErrClosed):
+					return
+				case err == nil && got.Verdict == want:
+					judged.Add(1)
+				case !errors.Is(err, powhash.ErrHeight) || got.Verdict != powhash.Unverified:
+					t.Errorf("at height %d: %v, %v; want %v", s.Height, got.Verdict, err, want)
+				}
+				time.Sleep(10 * time.Millisecond)
+			}
+		})
+	}
+	for epoch := range uint64(epochs) {
+		advance((epoch + 1) * epochLength)
+	}
+	during := resident(t)
+	h.Close()
+	miners.Wait()
+
+	// Each cache is 16 MiB or more.
+	after := resident(t)
+	if builds.Load() != epochs+1 || judged.Load() < epochs || during-before > 60<<20 || after-before > 15<<20 {
+		t.Errorf("%d builds and %d verdicts; memory grew by %d MiB, and by %d after Close", builds.Load(), judged.Load(), (during-before)>>20, (after-before)>>20)
+	}
+}
