@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,7 +53,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.StringVar(&o.devices, "device", "", "a `list` of cuda, opencl, or names that examples/devices lists")
 	flags.StringVar(&o.modes, "mode", "search,batch", "a `list` of search, batch, and hash for one at a time")
 	flags.DurationVar(&o.duration, "time", time.Second, "the least time to measure each rate for")
-	flags.Uint64Var(&o.height, "height", 0, "the block height, for ProgPoW")
+	flags.Func("height", "the block `height`, for ProgPoW (default 0)", cli.Number(&o.height))
 	flags.BoolVar(&o.json, "json", false, "print a JSON object on each line")
 	flags.IntVar(&o.config.Threads, "threads", 0, "CPU threads (default one for each core)")
 	flags.Int64Var(&o.config.MaxMemory, "max-memory", 0, "host memory for hashing, in `bytes` (default 2 GiB)")
@@ -60,7 +61,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.IntVar(&o.config.LookupGap, "lookup-gap", 0, "scrypt's lookup gap on a device (default automatic)")
 	flags.DurationVar(&o.config.LaunchTime, "launch-time", 0, "the time of one launch on a device (default 10ms)")
 	flags.StringVar(&o.config.CacheDir, "cache", "", "a `folder` for light caches and compiled kernels")
-	if err := cli.Parse(flags, args); err != nil {
+	if err := cmp.Or(cli.Parse(flags, args), cli.RefuseEmpty(flags, "algorithm", "backend", "device", "mode")); err != nil {
 		return err
 	}
 	trials, err := o.trials()

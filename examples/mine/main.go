@@ -56,6 +56,9 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 
 	switch {
 	case errors.Is(err, context.Canceled):
+		if o.job.Count != powhash.AllNonces {
+			return fmt.Errorf("interrupted; go on with -start %d -count %d", o.job.Start+done, o.job.Count-done)
+		}
 		return fmt.Errorf("interrupted; go on with -start %d", o.job.Start+done)
 	case err != nil && !errors.Is(err, powhash.ErrExhausted):
 		return err

@@ -1,11 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/examples/internal/cli"
@@ -38,15 +37,18 @@ func parseOptions(args []string) (o options, err error) {
 	flags.StringVar(&o.config.Backend, "backend", "", "the `name` of a CPU backend (default the fastest)")
 	flags.IntVar(&o.config.Threads, "threads", 0, "CPU threads (default one for each core)")
 	o.job.Count = powhash.AllNonces
-	flags.Func("start", "the first `nonce` to try, in decimal or after 0x", number(&o.job.Start))
-	flags.Func("count", "the `number` of nonces to try (default all)", number(&o.job.Count))
-	flags.Func("height", "the block's `height`, for ProgPoW", number(&o.job.Height))
-	if err := cli.Parse(flags, args); err != nil {
+	flags.Func("start", "the first `nonce` to try, in decimal or after 0x", cli.Number(&o.job.Start))
+	flags.Func("count", "the `number` of nonces to try (default all)", cli.Number(&o.job.Count))
+	flags.Func("height", "the block's `height`, for ProgPoW", cli.Number(&o.job.Height))
+	if err := cmp.Or(cli.Parse(flags, args), cli.RefuseEmpty(flags, "header", "target", "bits", "device", "backend")); err != nil {
 		return o, err
 	}
 
 	if o.algorithm, err = powhash.Lookup(*algorithm); err != nil {
 		return o, err
+	}
+	if o.algorithm.UsesHeight() && !cli.Given(flags, "height") {
+		return o, fmt.Errorf("%s needs a -height", o.algorithm.Name())
 	}
 	if o.job.Header, err = parseHeader(*header, o.algorithm); err != nil {
 		return o, err
@@ -58,18 +60,6 @@ func parseOptions(args []string) (o options, err error) {
 		o.config.Device, err = cli.FindDevice(*device)
 	}
 	return o, err
-}
-
-// number reads decimal even after a leading zero, where package flag reads octal.
-func number(n *uint64) func(string) error {
-	return func(text string) (err error) {
-		base := 10
-		if strings.HasPrefix(strings.ToLower(strings.TrimSpace(text)), "0x") {
-			base = 16
-		}
-		*n, err = strconv.ParseUint(cli.Digits(text), base, 64)
-		return errors.Unwrap(err)
-	}
 }
 
 func parseHeader(text string, a powhash.Algorithm) ([]byte, error) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -20,35 +19,12 @@ func Main(run func(ctx context.Context, args []string) error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 	if err := run(ctx, os.Args[1:]); err != nil {
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted")
+		}
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-}
-
-// Flags returns a flag set whose help begins with the given text.
-func Flags(name, help string) *flag.FlagSet {
-	flags := flag.NewFlagSet(name, flag.ExitOnError)
-	flags.Usage = func() {
-		fmt.Fprintf(os.Stderr, "%s\n\n", strings.TrimSpace(help))
-		flags.PrintDefaults()
-	}
-	return flags
-}
-
-// Parse parses a command line that has only flags.
-func Parse(flags *flag.FlagSet, args []string) error {
-	if err := flags.Parse(args); err != nil {
-		return err
-	}
-	if flags.NArg() > 0 {
-		return fmt.Errorf("unexpected argument %q; try -h", flags.Arg(0))
-	}
-	return nil
-}
-
-// List splits a flag's value at commas.
-func List(value string) []string {
-	return strings.Fields(strings.ReplaceAll(value, ",", " "))
 }
 
 // Digits returns hex text without its spaces and its 0x.

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestRateOfAKnownSpeed(t *testing.T) {
+	for _, each := range []time.Duration{time.Nanosecond, 700 * time.Microsecond, 9 * time.Second} {
+		var spent time.Duration
+		got, err := rate(5*time.Second, func(n uint64) (time.Duration, error) {
+			spent += time.Duration(n) * each
+			return time.Duration(n) * each, nil
+		})
+		if err != nil || math.Abs(float64(got)*each.Seconds()-1) > 1e-9 || spent < 5*time.Second || spent > 8*time.Second+2*each {
+			t.Errorf("at %v a hash: %v after %v, %v", each, got, spent, err)
+		}
+	}
+}
+
+func TestOutput(t *testing.T) {
+	var table, lines strings.Builder
+	args := []string{"-algorithm", "SHA256d", "-backend", "Generic", "-threads", "1", "-time", "10ms"}
+	if err := run(t.Context(), args, &table); err != nil || !regexp.MustCompile(`\nsha256d +generic +1( +[\d.]+ .?H/s){2} +-\n$`).MatchString(table.String()) {
+		t.Errorf("%v:\n%s", err, &table)
+	}
+	var r row
+	if err := run(t.Context(), append(args, "-json", "-mode", "hash"), &lines); err != nil || json.Unmarshal([]byte(lines.String()), &r) != nil || r.Hash <= 0 || r.Search != 0 {
+		t.Errorf("%v:\n%s", err, &lines)
+	}
+	for _, bad := range [][]string{{"-mode", "fast"}, {"-time", "0"}, {"-algorithm", "x11"}, {"-backend", "mmx"}, {"-device", "tpu"}, {"extra"}, {"-backend", ","}, {"-algorithm", ""}} {
+		if run(t.Context(), bad, &table) == nil {
+			t.Errorf("%q was taken", bad)
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/powhash/powhash"
+)
+
+func TestLines(t *testing.T) {
+	limit := strings.Repeat("x", 20)
+	text := "a\r\n\n" + limit + "\r\n" + limit + "y\n" + strings.Repeat(limit, 9) + "\nb\n" + limit + limit
+	for ending, r := range map[string]io.Reader{
+		"":        strings.NewReader(text),
+		"timeout": io.MultiReader(iotest.OneByteReader(strings.NewReader(text)), iotest.ErrReader(iotest.ErrTimeout)),
+	} {
+		want := []string{"a\r\n", "\n", limit + "\r\n", "long", "long", "b\n", "long"}
+		if ending != "" {
+			want = append(want, ending)
+		}
+		var got []string
+		for line, err := range Lines(r, len(limit)) {
+			if errors.Is(err, ErrLongLine) {
+				line = []byte("long")
+			} else if err != nil {
+				line = []byte(err.Error())
+			}
+			got = append(got, string(line))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestRate(t *testing.T) {
+	for rate, want := range map[Rate]string{0: "0.000 H/s", 5.7: "5.700 H/s", 999.97: "1.000 kH/s", 123456: "123.5 kH/s", 8.8e9: "8.800 GH/s"} {
+		if rate.String() != want {
+			t.Errorf("%g prints as %v, want %s", float64(rate), rate, want)
+		}
+	}
+}
+
+func TestDistinct(t *testing.T) {
+	card, again := powhash.Device{Backend: "cuda", PCI: "1"}, powhash.Device{Backend: "opencl", PCI: "1"}
+	a, b := powhash.Device{Backend: "opencl", ID: "a"}, powhash.Device{Backend: "opencl", ID: "b"}
+	if got, want := Distinct([]powhash.Device{{}, card, a, again, b, a, {}}), []powhash.Device{{}, card, a, b}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

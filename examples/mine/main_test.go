@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/engine"
+)
+
+const found32256 = "nonce    121087187\nhash     000000004f2886a170adb7204cb0c7a824217dd24d11a74423d564c4e0904967\nbackend  "
+
+func expect(t *testing.T, want string, args ...string) {
+	t.Helper()
+	var out strings.Builder
+	if err := run(t.Context(), args, &out, io.Discard); err != nil {
+		out.WriteString(err.Error())
+	}
+	if !strings.Contains(out.String(), want) {
+		t.Errorf("mine %q says:\n%s\nwant %q", args, &out, want)
+	}
+}
+
+func TestNoArguments(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes 121 million hashes")
+	}
+	expect(t, found32256)
+}
+
+func TestInputAsPeopleTypeIt(t *testing.T) {
+	expect(t, found32256+"generic, 1 thread", "-start", "0121087000", "-backend", "GENERIC", "-threads", "1")
+	expect(t, found32256, "-start", "0X737A400", "-algorithm", "SHA256D", "-header", " 0x"+strings.ToUpper(block32256)+"\r\n", "-bits", "0x1D00D86A")
+	expect(t, found32256, "-start", "121087187", "-target", "0x00000000D86A"+strings.Repeat("0", 52))
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		expect(t, found32256+d.Backend, "-start", "121000000", "-device", strings.ToUpper(d.Backend))
+	})
+}
+
+func TestErrorsNameTheirCause(t *testing.T) {
+	expect(t, "none of the 100 nonces from 5 on", "-start", "5", "-count", "100")
+	expect(t, "none of the 1 nonces", "-start", "4294967295")
+	expect(t, "scrypt needs a -header", "-algorithm", "scrypt")
+	expect(t, "takes no header of 79 bytes", "-header", block32256[2:])
+	expect(t, "odd number", "-header", block32256[1:])
+	expect(t, `"\x1b" is not a hex digit`, "-header", "\x1b[2J")
+	expect(t, "not both", "-bits", "1d00ffff", "-target", "ff")
+	expect(t, "not 8 hex digits", "-bits", "486604799")
+	expect(t, "those are the header's", "-header", strings.Repeat("0", 160))
+	expect(t, "holds no target", "-algorithm", "kawpow", "-header", strings.Repeat("0", 64), "-height", "0")
+	expect(t, "kawpow needs a -height", "-algorithm", "kawpow")
+	expect(t, "-header is empty", "-header", "")
+	expect(t, `no device "tpu"`, "-device", "tpu")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	err := run(ctx, []string{"-bits", "03000001"}, io.Discard, onWrite(cancel))
+	if err == nil || !strings.Contains(err.Error(), "interrupted; go on with -start") {
+		t.Errorf("when interrupted: %v", err)
+	}
+}
+
+type onWrite func()
+
+func (f onWrite) Write(b []byte) (int, error) { f(); return len(b), nil }
+
+// For each algorithm, mine starts a little before the nonce of its first real block.
+func TestRealBlocks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("some take seconds")
+	}
+	for _, family := range []string{"sha256d", "scrypt", "yescrypt", "progpow"} {
+		mined := map[string]bool{}
+		for _, v := range conformance.ParseVectors(t, conformance.PublicFile(t, family+".jsonl")) {
+			name := v.Algorithm.Name()
+			if v.Target == (powhash.Target{}) || mined[name] || family == "progpow" && len(mined) > 0 || v.Target[1] != 0 {
+				continue
+			}
+			mined[name] = true
+			t.Run(name, func(t *testing.T) {
+				spec := engine.SpecOf(v.Algorithm)
+				nonce := spec.Nonce(v.Header)
+				args := []string{"-algorithm", name, "-header", fmt.Sprintf("%x", spec.WithNonce(v.Work, 0).Header), "-start", fmt.Sprint(nonce - min(nonce, 1))}
+				if v.Algorithm.UsesHeight() {
+					args = append(args, "-height", fmt.Sprint(v.Height), "-target", v.Target.String())
+				}
+				expect(t, fmt.Sprintf("nonce    %d\nhash     %v\n", nonce, v.Digest), args...)
+			})
+		}
+	}
+}

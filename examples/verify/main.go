@@ -1,0 +1,117 @@
+// Verify checks rows of JSON, each a header with its target, its digest, or both.
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/powhash/powhash/examples/internal/cli"
+)
+
+const maxLine = 64 << 10
+
+const help = `
+usage: verify [flags] [FILE]
+
+verify checks the rows of FILE, or of standard input. It prints a verdict for
+each and a summary, and exits with status 1 unless every row passes.
+
+A row is a JSON object on one line of up to 65536 bytes:
+
+  algorithm  a name that examples/devices lists, or one such as scrypt:2048
+  header     hex: the serialized block header; for ProgPoW, the header hash
+  target     64 hex digits; the row passes if its digest meets this
+  digest     64 hex digits; the row passes if its digest is this
+  nonce      for ProgPoW: up to 16 hex digits, most significant first
+  height     for ProgPoW: a number, up to -max-height
+  mix        for ProgPoW: 64 hex digits, in Stratum's order
+
+It needs a target, a digest, or both. Other fields are ignored.`
+
+func main() {
+	cli.Main(func(ctx context.Context, args []string) error {
+		// Ctrl-C must also end a wait for input.
+		ended := make(chan error, 1)
+		go func() { ended <- run(ctx, args, os.Stdin, os.Stdout) }()
+		select {
+		case err := <-ended:
+			return err
+		case <-ctx.Done():
+			return errors.New("interrupted")
+		}
+	})
+}
+
+func run(ctx context.Context, args []string, in io.Reader, out io.Writer) error {
+	c := checker{maxHeight: 10_000_000}
+	flags := cli.Flags("verify", help)
+	flags.Func("max-height", "refuse a ProgPoW row above this `height`, whose cache would take long to build (default 10000000)", cli.Number(&c.maxHeight))
+	flags.Int64Var(&c.config.MaxMemory, "max-memory", 0, "refuse a row that needs more `bytes` than this (default 2 GiB)")
+	flags.StringVar(&c.config.CacheDir, "cache", "", "a `folder` for ProgPoW's light caches")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() > 1 {
+		return fmt.Errorf("unexpected argument %q: give flags first, and then one file", flags.Arg(1))
+	}
+	if name := flags.Arg(0); name != "" && name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return fmt.Errorf("%q: %w", name, errors.Unwrap(err))
+		}
+		defer file.Close()
+		in = file
+	}
+	defer c.close()
+	return c.checkAll(ctx, transform.NewReader(in, unicode.BOMOverride(transform.Nop)), out)
+}
+
+func (c *checker) checkAll(ctx context.Context, in io.Reader, out io.Writer) error {
+	var number, passed, failed, unchecked int
+	for line, err := range cli.Lines(in, maxLine) {
+		number++
+		var r report
+		// Files that were joined end to end have a byte-order mark in the middle.
+		switch line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); {
+		case errors.Is(err, cli.ErrLongLine):
+			err = fmt.Errorf("longer than %d bytes", maxLine)
+		case err != nil:
+			return err
+		case len(line) == 0:
+			continue
+		default:
+			r, err = c.check(ctx, line)
+		}
+
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			unchecked++
+			r.text = fmt.Sprint("not checked: ", err)
+		case r.passed:
+			passed++
+		default:
+			failed++
+		}
+		if _, err := fmt.Fprintf(out, "line %d: %s\n", number, r.text); err != nil {
+			return err
+		}
+	}
+
+	fmt.Fprintf(out, "%d passed, %d failed, %d not checked\n", passed, failed, unchecked)
+	switch {
+	case failed+unchecked > 0:
+		return errors.New("not every row passed")
+	case passed == 0:
+		return errors.New("there were no rows")
+	}
+	return nil
+}

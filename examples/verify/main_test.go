@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/powhash/powhash/internal/conformance"
+)
+
+const (
+	header = "0100000000000000000000000000000000000000000000000000000000000000000000003ba3edfd7a7b12b27ac72c3e67768f617fc81bc3888a51323a9fb8aa4b1e5e4a29ab5f49ffff001d1dac2b7c"
+	digest = "000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f"
+	below  = "000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26e"
+
+	genesis = `{"algorithm":"sha256d","header":"` + header + `","digest":"` + digest + `"}`
+	kawpow  = `{"algorithm":"kawpow","header":"` + digest + `","mix":"` + digest + `","digest":"` + digest + `",`
+)
+
+func verify(t *testing.T, input string, args ...string) (string, error) {
+	var out strings.Builder
+	err := run(t.Context(), args, strings.NewReader(input), &out)
+	return out.String(), err
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	want := "line 1: Accepted sha256d " + digest + "\nline 3: Accepted sha256d " + digest + "\n2 passed, 0 failed, 0 not checked\n"
+	clean := genesis + "\n\n" + genesis + "\n"
+	wide, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+clean)))
+	for name, input := range map[string]string{
+		"clean":           clean,
+		"no last newline": strings.TrimSpace(clean),
+		"CRLF and spaces": strings.ReplaceAll(clean, "\n", " \t\r\n"),
+		"upper case":      strings.ToUpper(clean),
+		"0x":              strings.NewReplacer(header, "0x"+header, digest, "0X"+digest).Replace(clean),
+		"other fields":    strings.ReplaceAll(clean, "{", `{"nonce":2083236893,"height":"0",`),
+		"marks":           "\ufeff" + genesis + "\n\n\ufeff" + genesis,
+		"UTF-16":          string(wide),
+	} {
+		file := filepath.Join(t.TempDir(), "rows")
+		if err := os.WriteFile(file, []byte(input), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		piped, pipeErr := verify(t, input)
+		if named, err := verify(t, "", file); named != want || piped != want || err != nil || pipeErr != nil {
+			t.Errorf("%s: %v\n%s\npiped: %v\n%s", name, err, named, pipeErr, piped)
+		}
+	}
+}
+
+func TestBadRowsAreNamedAndTheRestGoOn(t *testing.T) {
+	with := func(old, replacement string) string { return strings.Replace(genesis, old, replacement, 1) }
+	for row, says := range map[string]string{
+		with(digest, below):                                             "WrongDigest sha256d " + digest,
+		with(`"digest":"`+digest, `"target":"`+below):                   "AboveTarget sha256d " + digest,
+		with(`"digest"`, `"target":"`+below+`","digest"`):               "AboveTarget",
+		with(`"digest":"`+digest, `"target":"`+strings.Repeat("0", 64)): "target is zero",
+		with(header, header[2:]):                                        "Malformed sha256d: a header of 79 bytes",
+		with(header, "0g"):                                              `header: "g" is not a hex digit`,
+		with(digest, "12"):                                              "64 hex digits, not 2",
+		with("digest", "note"):                                          "no target and no digest",
+		with("sha256d", `\u001b[2J`):                                    `unknown algorithm "\x1b[2j"`,
+		with(`"sha256d"`, "7"):                                          "algorithm: not a string",
+		with("sha256d", "scrypt:1073741824"):                            "not enough memory",
+		genesis[1:]:                                                     "not JSON",
+		"[1]":                                                           "not a JSON object",
+		"null":                                                          "no algorithm",
+		strings.Repeat(" ", 200_000) + genesis:                          "longer than 65536 bytes",
+		kawpow + `"nonce":"1"}`:                                         "needs a nonce, a height and a mix",
+		kawpow + `"nonce":"1","height":-1}`:                             "height: not a whole number",
+		kawpow + `"nonce":"x","height":1}`:                              `nonce: "x"`,
+		kawpow + `"nonce":"1","height":18446744073709551615}`:           "above -max-height",
+		kawpow + `"nonce":"1","height":1,"target":"` + below + `"}`:     "AboveTarget kawpow",
+	} {
+		out, err := verify(t, genesis+"\n"+row+"\n"+genesis)
+		lines := strings.Split(out, "\n")
+		if err == nil || len(lines) != 5 || !strings.HasPrefix(lines[1], "line 2: ") || !strings.Contains(lines[1], says) || !strings.HasPrefix(lines[3], "2 passed") {
+			t.Errorf("%.200s\ngives %v:\n%s\nwant %q", row, err, out, says)
+		}
+	}
+	if _, err := verify(t, "\n"); err == nil {
+		t.Error("a file with no rows passed")
+	}
+	if _, err := verify(t, "", "no\nsuch"); err == nil || !strings.Contains(err.Error(), `"no\nsuch"`) {
+		t.Errorf("a missing file gives %v", err)
+	}
+}
+
+func TestEachRowIsAnsweredBeforeTheNextIsRead(t *testing.T) {
+	in, feed := io.Pipe()
+	answers, out := io.Pipe()
+	ended := make(chan error)
+	go func() { ended <- run(t.Context(), nil, in, out) }()
+	lines := bufio.NewScanner(answers)
+	for range 2 {
+		if fmt.Fprintln(feed, genesis); !lines.Scan() || !strings.Contains(lines.Text(), "Accepted") {
+			t.Fatalf("got %q", lines.Text())
+		}
+	}
+	feed.Close()
+	if lines.Scan(); <-ended != nil {
+		t.Errorf("it failed, after %q", lines.Text())
+	}
+}
+
+func TestPublicVectors(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds an epoch")
+	}
+	// The first rows of each file are cheap.
+	for _, family := range []string{"sha256d", "scrypt", "yescrypt", "progpow"} {
+		rows := strings.SplitAfterN(string(conformance.PublicFile(t, family+".jsonl")), "\n", 5)
+		if out, err := verify(t, strings.Join(rows[:4], "")); err != nil || !strings.Contains(out, "4 passed") {
+			t.Errorf("%s: %v\n%s", family, err, out)
+		}
+	}
+}
+
+func FuzzParseRow(f *testing.F) {
+	f.Add([]byte(genesis))
+	f.Add([]byte(strings.Replace(genesis, "sha256d", "scrypt-jane:14", 1)))
+	f.Add([]byte(kawpow + `"nonce":"0x1","height":1}`))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		r, err := parseRow(line)
+		if err == nil {
+			r.algorithm.Screen(r.share)
+		} else if strings.ContainsFunc(err.Error(), unicode.IsControl) {
+			t.Errorf("the error holds a control character: %q", err)
+		}
+	})
+}
