@@ -3,7 +3,10 @@ package scrypt
 import (
 	"slices"
 
+	"github.com/klauspost/cpuid/v2"
+
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/cpu"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/keccak"
 	"github.com/powhash/powhash/internal/mem"
@@ -20,14 +23,30 @@ type method struct {
 	keccak    keccak.ISA
 }
 
-// usable returns the methods that this machine can run, fastest first.
-func usable() []method {
-	return slices.DeleteFunc(methods(), func(m method) bool { return !m.available })
+// memoryWidth is the most hashes that are worth having in flight in main memory.
+const memoryWidth = 16
+
+// cacheShare is the bytes of table that a thread can expect to stay in cache when
+// all are busy. A virtual machine does not see who else shares it, hence the limit.
+var cacheShare = uint64(min(max(cpu.L2+cpuid.CPU.Cache.L3/max(cpuid.CPU.LogicalCores, 1), 512<<10), 4<<20))
+
+// usable returns the methods that this machine can run, fastest first, with the
+// widths and shapes that suit N.
+func (p Params) usable() (list []method) {
+	spills := func(hashes int) bool { return uint64(hashes)*p.N*entrySize > cacheShare }
+	for _, m := range methods() {
+		if m.available {
+			m.widths = slices.DeleteFunc(slices.Clone(m.widths), func(w int) bool { return w > memoryWidth && spills(w) })
+			m.shapes = slices.DeleteFunc(slices.Clone(m.shapes), func(s shape) bool { return s.needsCache && spills(s.group) })
+			list = append(list, m)
+		}
+	}
+	return list
 }
 
 func (p Params) backends() (list []engine.Backend) {
 	scratch := func(width int) int64 { return int64(width) * int64(p.N) * entrySize }
-	for _, m := range usable() {
+	for _, m := range p.usable() {
 		list = append(list, engine.Backend{
 			Name:    m.name,
 			Widths:  m.widths,

@@ -15,7 +15,8 @@ func methods() []method {
 		name: "avx512", available: cpu.AVX512, sha2: sha2.AVX512, keccak: keccak.AVX512,
 		widths: []int{32, 16, 8, 4, 2, 1},
 		shapes: []shape{
-			{salsa: salsaAVX512x16, chacha: chachaAVX512x16, group: 16, perVector: 16, words: 1},
+			{salsa: salsaAVX512x32, chacha: chachaAVX512x32, group: 32, perVector: 16, words: 1, needsCache: true},
+			{salsa: salsaAVX512x16, chacha: chachaAVX512x16, group: 16, perVector: 16, words: 1, needsCache: true},
 			{salsa: salsaAVX512x8, chacha: chachaAVX512x8, group: 8, perVector: 4, words: 4},
 			{salsa: salsaAVX512x4, chacha: chachaAVX512x4, group: 4, perVector: 4, words: 4},
 			pair,
@@ -25,12 +26,16 @@ func methods() []method {
 		name: "avx2", available: cpu.AVX2, sha2: sha2.AVX2, keccak: keccak.AVX2,
 		widths: []int{12, 6, 4, 2, 1},
 		shapes: []shape{
+			{salsa: salsaAVX2x12, chacha: chachaAVX2x12, group: 12, perVector: 2, words: 4, needsCache: true},
 			{salsa: salsaAVX2x6, chacha: chachaAVX2x6, group: 6, perVector: 2, words: 4},
 			pair,
 			{salsa: salsaAVX2x1, chacha: chachaAVX2x1, group: 1, perVector: 1, words: 4},
 		},
 	}, generic}
 }
+
+//go:noescape
+func salsaAVX512x32(p *pass)
 
 //go:noescape
 func salsaAVX512x16(p *pass)
@@ -45,6 +50,9 @@ func salsaAVX512x4(p *pass)
 func salsaAVX512x1(p *pass)
 
 //go:noescape
+func salsaAVX2x12(p *pass)
+
+//go:noescape
 func salsaAVX2x6(p *pass)
 
 //go:noescape
@@ -52,6 +60,9 @@ func salsaAVX2x2(p *pass)
 
 //go:noescape
 func salsaAVX2x1(p *pass)
+
+//go:noescape
+func chachaAVX512x32(p *pass)
 
 //go:noescape
 func chachaAVX512x16(p *pass)
@@ -64,6 +75,9 @@ func chachaAVX512x4(p *pass)
 
 //go:noescape
 func chachaAVX512x1(p *pass)
+
+//go:noescape
+func chachaAVX2x12(p *pass)
 
 //go:noescape
 func chachaAVX2x6(p *pass)

@@ -17,14 +17,18 @@ const (
 // An entry is the state of one hash: two blocks of 16 words.
 type entry = [entryWords]uint32
 
+// states has room for the widest kernel's hashes, and for it to work on half as
+// many again when it has nothing better to do.
+type states = [maxWidth * 3 / 2 * entryWords]uint32
+
 // A pass is some steps of ROMix, as a kernel takes them.
 //
 // Row i of the table has entry i of every hash, so a fill writes it from end to
 // end. If the last group is not full, its idle lanes run on garbage, and spill
 // into the rows that follow before those are filled.
 type pass struct {
-	states        *[maxWidth * entryWords]uint32 // as the shape lays them out
-	table         []entry                        // from the next row to fill, or all of it
+	states        *states // as the shape lays them out
+	table         []entry // from the next row to fill, or all of it
 	lanes, groups int
 	steps         int    // at least one
 	mask          uint32 // N-1 to look up, or zero to fill
@@ -34,12 +38,17 @@ type pass struct {
 //
 // They advance one group of hashes at a time, and fetch that group's next entries
 // while they mix the others. A vector has the same few words of several hashes,
-// side by side. A kernel for one hash takes only one group.
+// side by side. The kernels for one hash, and the widest on
+// amd64, take only one group.
 type shape struct {
 	salsa, chacha func(*pass)
 	group         int // hashes in a group
 	perVector     int // hashes in a vector
 	words         int // words of each: 4 if it holds a row of ChaCha or a diagonal of Salsa
+
+	// needsCache marks kernels that ask for more entries at once than main memory
+	// can deliver, so that narrower ones are faster on large tables.
+	needsCache bool
 }
 
 // A mixer runs ROMix on several hashes at once.
@@ -52,7 +61,7 @@ type mixer struct {
 
 func newMixer(p Params, shapes []shape, table []entry) mixer {
 	// An allocation of this size starts on a cache line.
-	return mixer{p, shapes, table, pass{states: new([maxWidth * entryWords]uint32)}}
+	return mixer{p, shapes, table, pass{states: new(states)}}
 }
 
 // shapeFor returns the widest shape that n hashes more than half fill, and whose

@@ -14,10 +14,8 @@ type summer struct {
 }
 
 var summers = sync.Pool{New: func() any {
-	return &summer{
-		newMixer(Params{N: litecoinN}, usable()[0].shapes, make([]entry, litecoinN)),
-		sha2Envelope{alone: sha2.Serial()},
-	}
+	p := Params{N: litecoinN}
+	return &summer{newMixer(p, p.usable()[0].shapes, make([]entry, p.N)), sha2Envelope{alone: sha2.Serial()}}
 }}
 
 // Sum1024 returns Litecoin's scrypt of data: N is 1024, r and p are 1, and data is

@@ -37,15 +37,17 @@ func main() {
 	generate("avx512", "amd64", salsa.AVX512, func(f *asm.File, m mix) {
 		defineRow(f)
 		single(f, m, avx512)
-		grouped(f, m, avx512, 4, 1)
-		grouped(f, m, avx512, 4, 2)
-		sliced(f, m)
+		sideBySide(f, m, avx512, 4, 1).inTurn()
+		sideBySide(f, m, avx512, 4, 2).inTurn()
+		sliced(f, m).inTurn()
+		sliced(f, m).overlapped()
 	})
 	generate("avx2", "amd64", salsa.AVX, func(f *asm.File, m mix) {
 		defineRow(f)
 		single(f, m, avx2)
-		grouped(f, m, avx2, 2, 1)
-		grouped(f, m, avx2, 2, 3)
+		sideBySide(f, m, avx2, 2, 1).inTurn()
+		sideBySide(f, m, avx2, 2, 3).inTurn()
+		sideBySide(f, m, avx2, 2, 3).overlapped()
 	})
 	generate("neon", "arm64", salsa.NEON, func(f *asm.File, m mix) {
 		singleNEON(f, m)

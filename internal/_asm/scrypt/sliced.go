@@ -4,71 +4,91 @@ import (
 	asm "github.com/powhash/powhash/internal/_asm"
 )
 
-// sliced emits the AVX-512 kernel that has one word of 16 hashes in each vector.
+// sliced returns the AVX-512 group that has one word of 16 hashes in each vector.
 // Its rounds need no shuffles, which saves more than the transpositions cost.
-func sliced(f *asm.File, m mix) {
+// Those take eight words at a time, so that they fit beside the rounds.
+func sliced(f *asm.File, m mix) *group {
 	const lanes = 16
-	words, spare := asm.Range("Z", 0, 16), asm.Range("Z", 16, 16)
-	home := func(block, word int) int { return (16*block + word) * 4 * lanes }
+	words, temps := asm.Range("Z", 0, 16), asm.Range("Z", 16, 4)
+	home := func(word int) int { return word * 4 * lanes }
 
-	f.Doc("Transpose Z0 to Z15 as a matrix of words, through the other registers.")
-	transpose := f.Define("TRANSPOSE", func() {
-		stage := func(from, to asm.Regs, apart int, low, high string) {
-			for first := 0; first < 16; first += 4 {
-				times(f, 4, func(i int) {
-					// Rows pair up with those that are apart from them.
-					row := first + i
-					op := low
-					if row&apart != 0 {
-						op = high
-					}
-					f.Emit("%s %s, %s, %s", op, from[row|apart], from[row&^apart], to[row])
-				})
-			}
-		}
-		// The first two stages leave the middle rows of each four exchanged.
-		exchanged := make(asm.Regs, 16)
-		for row := range exchanged {
-			exchanged[row] = words[row&^3|row&1<<1|row&2>>1]
-		}
-		stage(words, spare, 1, "VPUNPCKLDQ", "VPUNPCKHDQ")
-		stage(spare, exchanged, 2, "VPUNPCKLQDQ", "VPUNPCKHQDQ")
-		stage(words, spare, 4, "VSHUFI32X4 $0x88,", "VSHUFI32X4 $0xdd,")
-		stage(spare, words, 8, "VSHUFI32X4 $0x88,", "VSHUFI32X4 $0xdd,")
-	})
-	each := func(emit func(i int)) {
-		for first := 0; first < 16; first += 4 {
-			times(f, 4, func(i int) { emit(first + i) })
-		}
-	}
-
-	g := group{
-		lanes:  lanes,
-		index:  func(lane int) int { return home(1, 0) + 4*lane },
+	g := &group{
+		f: f, m: m, x: avx512, lanes: lanes,
+		setUp:  "MOVL $0xcc, AX\nKMOVB AX, K1\nKNOTB K1, K2 // the odd pieces of a vector, and the even",
+		index:  func(lane int) int { return home(16) + 4*lane },
 		regs:   words,
-		home:   home,
-		double: func() { slicedDouble(f, m, words, spare) },
+		home:   func(block, word int) int { return home(16*block + word) },
+		double: func() { slicedDouble(f, m, words, temps) },
 	}
 	g.fill = func() {
-		for block := range 2 {
-			each(func(i int) { f.Emit("VMOVDQU32 %d(SI), %s", home(block, i), words[i]) })
-			transpose()
-			each(func(lane int) { f.Emit("VMOVDQU32 %s, %d(DX)", words[lane], lane*entrySize+block*blockSize) })
+		for first := 0; first < 32; first += 8 {
+			t := newTransposer(f)
+			times(f, 8, func(i int) { f.Emit("VMOVDQU32 %d(SI), %s", home(first+i), t.rows[i]) })
+			t.withinPieces()
+			for i := range 4 {
+				p, q := t.rows[i], t.rows[4+i]
+				f.Line(func() {
+					f.Emit("VMOVDQA64 %[1]s, %[3]s\nVPERMQ $0x44, %[2]s, K1, %[1]s\nVPERMQ $0xee, %[3]s, K2, %[2]s", p, q, t.spare)
+				})
+				for k, reg := range []string{p, q} {
+					at := (4*k+i)*entrySize + 4*first
+					f.Line(func() {
+						f.Emit("VMOVDQU32 Y%s, %d(DX)\nVEXTRACTI64X4 $1, %s, %d(DX)", reg[1:], at, reg, at+8*entrySize)
+					})
+				}
+			}
 		}
 	}
 	g.lookUp = func() {
-		for block := range 2 {
-			each(func(lane int) {
-				g.address(f, lane, "AX")
-				f.Emit("VMOVDQU32 %d(AX), %s", lane*entrySize+block*blockSize, words[lane])
-			})
-			transpose()
-			each(func(i int) { f.Emit("VPXORD %d(SI), %[2]s, %[2]s", home(block, i), words[i]) })
-			each(func(i int) { f.Emit("VMOVDQU32 %s, %d(SI)", words[i], home(block, i)) })
+		for _, first := range []int{0, 8, 24, 16} { // word 16 picks the row, so it goes last
+			t := newTransposer(f)
+			for i, reg := range t.rows {
+				lane := i + i&4
+				f.Line(func() {
+					g.address(lane, "AX")
+					f.Emit("VMOVDQU32 %d(AX), Y%s", lane*entrySize+4*first, reg[1:])
+					g.address(lane+4, "AX")
+					f.Emit("VINSERTI64X4 $1, %d(AX), %[2]s, %[2]s", (lane+4)*entrySize+4*first, reg)
+				})
+			}
+			t.withinPieces()
+			for i := range 4 {
+				t.pair(i, 4+i, "VSHUFI32X4 $0x88,", "VSHUFI32X4 $0xdd,")
+				times(f, 2, func(k int) {
+					f.Emit("VPXORD %[1]d(SI), %[2]s, %[2]s\nVMOVDQU32 %[2]s, %[1]d(SI)", home(first+4*k+i), t.rows[4*k+i])
+				})
+			}
 		}
 	}
-	m.declare(f, avx512.name, lanes)
-	g.emit(f, avx512)
+	return g
+}
+
+// A transposer is eight rows in registers, which it renames as it goes.
+type transposer struct {
+	f     *asm.File
+	rows  asm.Regs
+	spare string
+}
+
+func newTransposer(f *asm.File) *transposer { return &transposer{f, asm.Range("Z", 20, 8), "Z28"} }
+
+// pair replaces two rows with two shuffles of both.
+func (t *transposer) pair(i, j int, low, high string) {
+	t.f.Line(func() {
+		t.f.Emit("%[1]s %[4]s, %[3]s, %[5]s\n%[2]s %[4]s, %[3]s, %[4]s", low, high, t.rows[i], t.rows[j], t.spare)
+	})
+	t.rows[i], t.spare = t.spare, t.rows[i]
+}
+
+// withinPieces transposes each square of four rows by four words.
+func (t *transposer) withinPieces() {
+	for i := 0; i < 8; i += 4 {
+		t.pair(i, i+1, "VPUNPCKLDQ", "VPUNPCKHDQ")
+		t.pair(i+2, i+3, "VPUNPCKLDQ", "VPUNPCKHDQ")
+		t.pair(i, i+2, "VPUNPCKLQDQ", "VPUNPCKHQDQ")
+		t.pair(i+1, i+3, "VPUNPCKLQDQ", "VPUNPCKHQDQ")
+		t.rows[i+1], t.rows[i+2] = t.rows[i+2], t.rows[i+1]
+	}
 }
 
 // slicedDouble takes the four quarter rounds of each round in turn at every step.

@@ -1,0 +1,237 @@
+package main
+
+import (
+	"fmt"
+
+	asm "github.com/powhash/powhash/internal/_asm"
+)
+
+// In every amd64 kernel for groups:
+//
+//	DI  the states of the group being mixed
+//	SI  those of the group being served: stored in the table, or xor-ed with it
+//	DX  that group's entries in the row at hand, which for a lookup is row 0
+//	R8  the bytes in a row
+//	R9  the mask, which is zero for a fill
+//	R10 the row at hand
+//	CX  the steps left
+
+// fillAhead is how many bytes ahead a fill fetches the table.
+const fillAhead = 4096
+
+// addresses are the registers that point at entries.
+var addresses = asm.Regs{"AX", "R11", "R12", "R13"}
+
+// A group is the parts of the kernels for groups of so many hashes.
+type group struct {
+	f     *asm.File
+	m     mix
+	x     x86
+	lanes int
+
+	setUp        string
+	index        func(lane int) int // where the word that picks a row is
+	fill, lookUp func()             // they leave a core's registers alone
+
+	// The registers that a core works on, and where each is kept between steps.
+	regs   asm.Regs
+	home   func(block, reg int) int
+	double func()
+}
+
+func defineRow(f *asm.File) {
+	f.Doc("Point r into the row that the word at the given offset picks.")
+	f.Define("ROW(word, r)", func() { f.Emit("MOVL word(SI), r\nANDL R9, r\nIMULQ R8, r\nADDQ DX, r") })
+}
+
+// address points reg at the row that a lane picks, where the group's entries are.
+func (g *group) address(lane int, reg string) { g.f.Emit("ROW(%d, %s)", g.index(lane), reg) }
+
+func (g *group) prefetch() {
+	for lane := range g.lanes {
+		g.f.Line(func() {
+			g.address(lane, "AX")
+			g.f.Emit("PREFETCHT0 %d(AX)\nPREFETCHT0 %d(AX)", lane*entrySize, lane*entrySize+blockSize)
+		})
+	}
+}
+
+// mix replaces each block with the core of both. rounds emits that core's rounds.
+func (g *group) mix(rounds func(block int)) {
+	each := func(block int, format string) {
+		for first := 0; first < len(g.regs); first += 4 {
+			times(g.f, 4, func(i int) { g.f.Emit(format, fmt.Sprintf("%d(DI)", g.home(block, first+i)), g.regs[first+i]) })
+		}
+	}
+	each(1, g.x.move+" %s, %s")
+	for block := range 2 {
+		each(block, g.x.xor+" %s, %[2]s, %[2]s")
+		each(block, g.x.move+" %[2]s, %[1]s")
+		rounds(block)
+		each(block, "VPADDD %s, %[2]s, %[2]s")
+		each(block, g.x.move+" %[2]s, %[1]s")
+	}
+}
+
+func (g *group) begin(lanes int) {
+	g.m.declare(g.f, g.x.name, lanes)
+	g.m.begin(g.regs[0][:1])
+	if g.setUp != "" {
+		g.f.Emit("%s", g.setUp)
+	}
+	g.f.Emit(`
+		MOVQ p+0(FP), R14
+		MOVQ pass_table(R14), R10
+		MOVQ pass_steps(R14), CX
+		MOVL pass_mask(R14), R9
+		MOVQ pass_lanes(R14), R8
+		SHLQ $7, R8`)
+}
+
+// inTurn emits a kernel that serves and mixes any number of groups, one by one.
+func (g *group) inTurn() {
+	f := g.f
+	g.begin(g.lanes)
+	f.Emit(`
+	step:
+		MOVQ pass_states(R14), SI
+		MOVQ pass_groups(R14), BX
+		MOVQ R10, DX
+	group:
+		MOVQ SI, DI
+		TESTL R9, R9
+		JNZ lookUp`)
+	g.fill()
+	f.Section("A fill's bursts are too far apart for the hardware to see what is coming.")
+	for lane := range g.lanes {
+		times(f, 2, func(block int) { f.Emit("PREFETCHT0 %d(DX)", fillAhead+lane*entrySize+block*blockSize) })
+	}
+	f.Emit("JMP mix\nlookUp:")
+	g.lookUp()
+	f.Emit("mix:")
+	g.mix(func(block int) {
+		f.Emit("MOVL $4, R11\nrounds%d:", block)
+		g.double()
+		f.Emit("DECL R11\nJNZ rounds%d", block)
+	})
+
+	f.Section("The next entries arrive while the other groups are mixed.")
+	f.Emit("TESTL R9, R9\nJZ next")
+	g.prefetch()
+	f.Emit(`
+	next:
+		ADDQ $%[1]d, SI
+		ADDQ $%[1]d, DX
+		DECQ BX
+		JNZ group
+		LEAQ (R10)(R8*1), AX
+		TESTL R9, R9
+		CMOVQEQ AX, R10
+		DECQ CX
+		JNZ step
+		VZEROUPPER
+		RET`, g.lanes*entrySize)
+}
+
+// overlapped emits a kernel for two groups, which serves each among the rounds of
+// the other. Those leave the load and store units idle, and hide their delays.
+//
+// Its first turn has nothing to mix and its last nothing to serve, so they work on
+// the spare states that follow the two groups.
+func (g *group) overlapped() {
+	f, size := g.f, g.lanes*entrySize
+	doubles := func(n int) func() {
+		return func() {
+			for range n {
+				g.double()
+			}
+		}
+	}
+	g.begin(2 * g.lanes)
+	f.Emit(`
+		MOVQ pass_states(R14), R14
+		LEAQ %d(R14), DI
+		MOVQ R14, SI
+		MOVQ R10, DX
+		XORL BX, BX // the offset of the group being served
+		ADDQ CX, CX
+		TESTL R9, R9
+		JNZ lookUp`, 2*size)
+
+	for _, loop := range []string{"fill", "lookUp"} {
+		f.Emit("\n%s:", loop)
+		if loop == "fill" {
+			f.Interleave(1, func() { g.mix(func(int) { doubles(4)() }) }, g.fill)
+		} else {
+			g.mix(func(block int) {
+				if block == 0 {
+					f.Interleave(1, doubles(1), g.prefetch)
+					doubles(3)()
+				} else {
+					f.Interleave(1, doubles(4), g.lookUp)
+				}
+			})
+		}
+
+		f.Section("The groups change places.")
+		f.Emit("MOVQ SI, DI\nLEAQ (R10)(R8*1), AX\nXORQ $%d, BX", size)
+		if loop == "fill" {
+			f.Emit("CMOVQEQ AX, R10")
+		}
+		f.Emit(`
+			LEAQ (R14)(BX*1), SI
+			LEAQ (R10)(BX*1), DX
+			DECQ CX
+			JGT %s
+			JLT done
+			LEAQ %d(R14), SI`, loop, 2*size)
+		if loop == "fill" {
+			f.Emit("MOVQ SI, DX")
+		}
+		f.Emit("JMP %s", loop)
+	}
+	f.Emit("done:\nVZEROUPPER\nRET")
+}
+
+// sideBySide returns a group of some sets of vectors, with so many hashes in each.
+func sideBySide(f *asm.File, m mix, x x86, perVector, setCount int) *group {
+	prefix := map[int]string{2: "Y", 4: "Z"}[perVector]
+	sets, temp := newSets(prefix, setCount, asm.Regs{prefix + "12", prefix + "14"}), prefix+"13"
+	vector := func(set, piece int) int { return (set*8 + piece) * perVector * pieceSize }
+	piece := func(lane, piece int) int { return vector(lane/perVector, piece) + lane%perVector*pieceSize }
+
+	g := &group{
+		f: f, m: m, x: x, lanes: perVector * setCount,
+		index:  func(lane int) int { return piece(lane, 4) },
+		regs:   asm.Range(prefix, 0, 4*setCount),
+		home:   func(block, reg int) int { return vector(reg/4, 4*block+reg%4) },
+		double: func() { m.Double(sets...) },
+	}
+	g.fill = func() {
+		for lane := range g.lanes {
+			for first := 0; first < 8; first += 2 {
+				times(f, 2, func(i int) {
+					f.Emit("VMOVDQU %d(SI), X13\nVMOVDQU X13, %d(DX)", piece(lane, first+i), lane*entrySize+(first+i)*pieceSize)
+				})
+			}
+		}
+	}
+	g.lookUp = func() {
+		for set := range setCount {
+			times(f, perVector, func(part int) { g.address(set*perVector+part, addresses[part]) })
+			for i := range 8 {
+				from := func(part int) string {
+					return fmt.Sprintf("%d(%s)", (set*perVector+part)*entrySize+i*pieceSize, addresses[part])
+				}
+				f.Line(func() {
+					f.Emit("VMOVDQU %s, X13", from(0))
+					for part := 1; part < perVector; part++ {
+						f.Emit("%s $%d, %s, %[4]s, %[4]s", x.insert, part, from(part), temp)
+					}
+					f.Emit("%[1]s %[3]d(SI), %[4]s, %[4]s\n%[2]s %[4]s, %[3]d(SI)", x.xor, x.move, vector(set, i), temp)
+				})
+			}
+		}
+	}
+	return g
+}
