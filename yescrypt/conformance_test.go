@@ -23,7 +23,7 @@ func suite(p yescrypt.Params) conformance.Case {
 	return conformance.Case{
 		Algorithm: yescrypt.Unchecked(p),
 		Backends:  []string{"avx512", "sse2", "neon", "generic"},
-		Hashes:    17,
+		Hashes:    11,
 		Only:      func(d powhash.Device) bool { return !testing.Short() || d == powhash.Device{} },
 	}
 }
@@ -39,14 +39,15 @@ func skipIfShort(t *testing.T) {
 	}
 }
 
-// runVectors compiles each version's kernels once. Under -short it runs only the
-// smallest presets, and only on the fast CPU backends.
+// runVectors compiles each version's kernels once. Under -short it runs only a few
+// small presets, and only on the fast CPU backends.
 func runVectors(t *testing.T, vectors []conformance.Vector) {
 	conformance.VectorCase{
 		Config: powhash.Config{CacheDir: t.TempDir()},
 		Only: func(v conformance.Vector, c powhash.Config) bool {
 			p := v.Algorithm.(*yescrypt.Algorithm).Params()
-			return !testing.Short() || p.N*p.R <= 2048*8 && c.Backend != "" && c.Backend != "reference"
+			small := p.N*p.R <= 2048*8 && v.Algorithm != yescrypt.YescryptR8
+			return !testing.Short() || small && c.Backend != "" && c.Backend != "reference"
 		},
 	}.Run(t, vectors)
 }

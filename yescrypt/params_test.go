@@ -10,6 +10,7 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/driver/drivertest"
 	"github.com/powhash/powhash/yescrypt"
 )
 
@@ -115,6 +116,18 @@ func TestMaxMemory(t *testing.T) {
 			t.Errorf("%s has %d threads in the room for one", backend, threads)
 		}
 	}
+}
+
+func TestSmallDevice(t *testing.T) {
+	skipIfShort(t)
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		for _, spy := range []*drivertest.Spy{{MaxAlloc: 2 << 20}, {Memory: 2 << 20}} {
+			_, err := yescrypt.Yescrypt.New(t.Context(), powhash.Config{Device: spy.On(d)})
+			if !errors.Is(err, powhash.ErrMemory) || spy.Handles() != 0 {
+				t.Errorf("no room for one table: %v, and %d handles are open", err, spy.Handles())
+			}
+		}
+	})
 }
 
 func TestNames(t *testing.T) {
