@@ -36,7 +36,8 @@ type Config struct {
 	CacheDir string
 
 	// LaunchTime is how long one launch on a Device should take. Zero is
-	// 10 ms. Two are in flight, so a search stops within twice this time.
+	// 18 ms. Two are in flight, so a search stops within about twice this time.
+	// While searches are often cancelled, launches are half as long.
 	LaunchTime time.Duration
 
 	// LookupGap makes scrypt on a Device store only every LookupGap-th entry

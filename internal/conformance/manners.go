@@ -23,12 +23,11 @@ func Manners(b *testing.B, c Case) {
 			if err := m.hasher.Prepare(b.Context(), m.work.Height, m.work.Height); err != nil {
 				b.Fatal(err)
 			}
-			m.searchWhile(func() { time.Sleep(300 * time.Millisecond) })
 			for b.Loop() {
-				m.reportDelays()
 				if s.onDevice() {
 					m.reportRates()
 				}
+				m.reportDelays()
 			}
 			b.ReportMetric(0, "ns/op")
 		})
@@ -82,21 +81,37 @@ func (m miner) reportDelays() {
 }
 
 func (m miner) reportRates() {
-	const seconds = 5
-	rate := func(jobs int) float64 {
-		var total uint64
-		start := time.Now()
-		for range jobs {
-			hashes, _ := m.searchWhile(func() { time.Sleep(seconds * time.Second / time.Duration(jobs)) })
-			total += hashes
+	const span = 5 * time.Second
+	var steady float64
+	_, stop := m.searchWhile(func() {
+		time.Sleep(500 * time.Millisecond)
+		hashes, start := m.nextCount()
+		used := processTime()
+		time.Sleep(span)
+		if used = processTime() - used; used > 0 {
+			m.ReportMetric(100*used.Seconds()/span.Seconds(), "%core")
 		}
-		return float64(total) / time.Since(start).Seconds()
-	}
-	before := processTime()
-	steady := rate(1)
-	if used := processTime() - before; used > 0 {
-		m.ReportMetric(100*used.Seconds()/seconds, "%core")
-	}
+		later, end := m.nextCount()
+		steady = float64(later-hashes) / end.Sub(start).Seconds()
+	})
 	m.ReportMetric(steady, "H/s")
-	m.ReportMetric(100*rate(seconds)/steady, "%kept")
+	m.ReportMetric(stop.Seconds()*1000, "stop-steady-ms")
+
+	// Only what each search delivered counts. Jobs last a second on average.
+	var total uint64
+	start := time.Now()
+	for _, tenths := range []time.Duration{9, 11, 8, 12, 10} {
+		hashes, _ := m.searchWhile(func() { time.Sleep(tenths * time.Second / 10) })
+		total += hashes
+	}
+	m.ReportMetric(100*float64(total)/time.Since(start).Seconds()/steady, "%kept")
+}
+
+// nextCount waits for the count of hashes to change, which it does by whole launches.
+func (m miner) nextCount() (uint64, time.Time) {
+	for before := m.hasher.Info().Hashes; ; time.Sleep(time.Millisecond) {
+		if hashes := m.hasher.Info().Hashes; hashes != before {
+			return hashes, time.Now()
+		}
+	}
 }

@@ -10,18 +10,24 @@ import (
 	"github.com/powhash/powhash/internal/pace"
 )
 
+// Long launches cost less CPU, and short ones lose less to a cancellation. So
+// they are half as long until this time has passed without one.
+const hurryTime = 2 * time.Second
+
 // device is a Device at work for a hasher. What keeps it honest is in recheck.go.
 type device struct {
 	Device
 	crew
-	running atomic.Int32  // searches and batches
-	checks  atomic.Uint64 // times that it was made to check itself
+	steady, hurried *pace.Pace    // of scans
+	running         atomic.Int32  // searches and batches
+	checks          atomic.Uint64 // times that it was made to check itself
 
 	mu         sync.Mutex
 	height     uint64 // of its last work, if it has worked
 	worked     bool
 	strikes    int
 	failure    error
+	cancelled  time.Time // when a search last was
 	nextSample time.Time // of a batch
 }
 
@@ -33,11 +39,15 @@ func (h *hasher) useDevice(ctx context.Context, setup Setup) error {
 	shape := opened.Shape()
 	// A call waits for one launch of each stream, its own included.
 	callTime := time.Duration(shape.Streams) * setup.LaunchTime
-	d := &device{Device: opened}
+	d := &device{
+		Device:  opened,
+		steady:  pace.New(callTime, shape.Grain, min(shape.Most, maxScan)),
+		hurried: pace.New(callTime/2, shape.Grain, min(shape.Most, maxScan)),
+	}
 	d.crew = crew{
 		size:     shape.Streams,
 		grain:    int(min(shape.Grain, maxBatch)),
-		scanPace: pace.New(callTime, shape.Grain, min(shape.Most, maxScan)),
+		nextScan: d.nextScanSize,
 		hashPace: pace.New(callTime, shape.Grain, min(shape.Most, maxBatch)),
 		scan:     d.scanChunk,
 		hash:     h.hashAndSample,
@@ -47,6 +57,24 @@ func (h *hasher) useDevice(ctx context.Context, setup Setup) error {
 	}
 	h.device, h.info.Backend, h.info.Device = d, setup.Device.Backend, setup.Device
 	return nil
+}
+
+func (d *device) nextScanSize(left uint64) uint64 {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if time.Since(d.cancelled) < hurryTime {
+		return d.hurried.Next(left)
+	}
+	return d.steady.Next(left)
+}
+
+func (d *device) endSearch(ctx context.Context) {
+	d.running.Add(-1)
+	if ctx.Err() != nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.cancelled = time.Now()
+	}
 }
 
 // prepare loads lo's data, unless that could evict what a running call uses, or
@@ -108,6 +136,8 @@ func (d *device) scanChunk(ctx context.Context, r Range, c *chunk) error {
 	if c.absurd = errors.Is(err, ErrAbsurd); err != nil && !c.absurd {
 		return err
 	}
-	d.scanPace.Observe(r.Count, time.Since(start))
+	took := time.Since(start)
+	d.steady.Observe(r.Count, took)
+	d.hurried.Observe(r.Count, took)
 	return nil
 }

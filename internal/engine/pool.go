@@ -20,11 +20,12 @@ const (
 
 // A crew does work in chunks, several at once: the CPU's threads, or a device's streams.
 type crew struct {
-	size               int
-	grain              int
-	scanPace, hashPace *pace.Pace
-	scan               func(context.Context, Range, *chunk) error
-	hash               func(context.Context, Batch) error
+	size     int
+	grain    int
+	hashPace *pace.Pace
+	nextScan func(left uint64) uint64 // how many of the nonces left to scan next
+	scan     func(context.Context, Range, *chunk) error
+	hash     func(context.Context, Batch) error
 }
 
 // A pool lends the CPU's workers for one chunk at a time. Callers are served in
@@ -33,9 +34,10 @@ type crew struct {
 type pool struct {
 	crew
 	plan
-	life  context.Context
-	spec  *Spec
-	turns chan struct{}
+	life     context.Context
+	spec     *Spec
+	turns    chan struct{}
+	scanPace *pace.Pace
 
 	mu   sync.Mutex
 	idle []*worker
@@ -43,10 +45,11 @@ type pool struct {
 
 func newPool(life context.Context, spec *Spec, p plan) *pool {
 	cpu := &pool{plan: p, life: life, spec: spec, turns: make(chan struct{}, p.threads)}
+	cpu.scanPace = pace.New(chunkTime, uint64(p.width), maxScan)
 	cpu.crew = crew{
 		size:     p.threads,
 		grain:    p.width,
-		scanPace: pace.New(chunkTime, uint64(p.width), maxScan),
+		nextScan: cpu.scanPace.Next,
 		hashPace: pace.New(chunkTime, uint64(p.width), maxBatch),
 		scan:     cpu.scanChunk,
 		hash:     cpu.hashChunk,

@@ -77,7 +77,7 @@ func (h *hasher) search(caller context.Context, job powhash.Job, found func(powh
 	}
 	if h.device != nil {
 		h.device.running.Add(1)
-		defer h.device.running.Add(-1)
+		defer h.device.endSearch(caller)
 	}
 	epoch, err := h.acquire(ctx, job.Height)
 	if err != nil {
@@ -177,7 +177,7 @@ func (p *pipeline) claim(ctx context.Context) (c *chunk, r Range, ok bool) {
 		return nil, r, false
 	}
 	r = p.rest
-	r.Count = min(p.crew.scanPace.Next(r.Count), p.most)
+	r.Count = min(p.crew.nextScan(r.Count), p.most)
 	p.rest.Start += r.Count
 	p.rest.Count -= r.Count
 	c.start, c.count, c.hits = r.Start, r.Count, c.hits[:0]

@@ -8,7 +8,7 @@ import (
 )
 
 func (r *runner) Hash(ctx context.Context, b engine.Batch) error {
-	return r.run(ctx, b.Work[0].Height, b.Epoch, func(s *Stream) func() {
+	return r.run(ctx, uint64(len(b.Work)), b.Work[0].Height, b.Epoch, func(s *Stream) func() {
 		results := s.hash(r.program, b.Work)
 		return func() { results.copyTo(b.Out) }
 	})

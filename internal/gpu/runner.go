@@ -60,8 +60,8 @@ func (r *runner) Shape() engine.Shape {
 	return engine.Shape{Streams: streams, Grain: plan.Grain, Most: cmp.Or(plan.Most, math.MaxUint64)}
 }
 
-// run enqueues work at a height, and when it has finished calls what enqueue returned.
-func (r *runner) run(ctx context.Context, height uint64, epoch engine.Epoch, enqueue func(*Stream) (collect func())) error {
+// run enqueues n hashes at a height, and when it has finished calls what enqueue returned.
+func (r *runner) run(ctx context.Context, n, height uint64, epoch engine.Epoch, enqueue func(*Stream) (collect func())) error {
 	var s *Stream
 	select {
 	case s = <-r.idle:
@@ -91,7 +91,7 @@ func (r *runner) run(ctx context.Context, height uint64, epoch engine.Epoch, enq
 	defer r.queued.Add(-1)
 	<-r.gate
 
-	if err := s.endCall(behind); err != nil {
+	if err := s.endCall(n, behind); err != nil {
 		return err
 	}
 	collect()
@@ -121,7 +121,7 @@ func (r *runner) makeReady(s *Stream, height uint64, epoch engine.Epoch) {
 }
 
 func (r *runner) Load(ctx context.Context, height uint64, epoch engine.Epoch) error {
-	return r.run(ctx, height, epoch, nil)
+	return r.run(ctx, 0, height, epoch, nil)
 }
 
 func (r *runner) Distrust() { r.suspect.Store(true) }

@@ -15,7 +15,7 @@ const (
 
 func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint64) ([]uint64, error) {
 	var count uint64
-	err := r.run(ctx, span.Height, span.Epoch, func(s *Stream) func() {
+	err := r.run(ctx, span.Count, span.Height, span.Epoch, func(s *Stream) func() {
 		hits := s.scan(r.program, span)
 		return func() {
 			candidates, count = hits.appendTo(candidates, span.Start)

@@ -22,7 +22,9 @@ type Stream struct {
 	ctx     context.Context
 	err     error
 	pending []pending
-	waited  time.Duration // for the last call
+
+	usualWait  time.Duration // at the end of a call
+	lastHashes uint64
 
 	// Grown on demand.
 	host             driver.HostBuffer // for a call's inputs and outputs

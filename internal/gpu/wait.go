@@ -18,21 +18,31 @@ func (s *Stream) Wait() error {
 	return s.Err()
 }
 
-// endCall is Wait for the end of a call. One that is queued behind another should
-// take as long as the last, and one that is not, half as long.
-func (s *Stream) endCall(behind bool) error {
-	start, share := time.Now(), time.Duration(2)
+// endCall is Wait for the end of a call of n hashes. It sleeps through most of
+// what recent calls took, or half that if it is not queued behind another.
+func (s *Stream) endCall(n uint64, behind bool) error {
+	start, share := time.Now(), 0.5
 	if behind {
 		share = 1
 	}
-	if s.overlapped() && len(s.pending) > 0 {
+	if n < s.lastHashes*3/4 {
+		s.usualWait = time.Duration(float64(s.usualWait) * float64(n) / float64(s.lastHashes))
+	}
+	if len(s.pending) > 0 {
 		select {
-		case <-time.After(min(s.waited, 2*s.device.Setup.LaunchTime) / share * 5 / 6):
+		case <-time.After(time.Duration(0.88 * share * float64(s.usualWait))):
 		case <-s.ctx.Done():
 		}
 	}
 	s.drain(start)
-	s.waited = time.Since(start) * share
+
+	waited := min(time.Duration(float64(time.Since(start))/share), 2*s.device.Setup.LaunchTime)
+	if n <= s.lastHashes*3/2 {
+		waited = (waited + 2*s.usualWait) / 3
+	}
+	if s.Err() == nil {
+		s.usualWait, s.lastHashes = waited, n
+	}
 	return s.Err()
 }
 

@@ -23,7 +23,7 @@ func TestWaitingSleeps(t *testing.T) {
 	for _, most := range []int{40, 5} { // the second call knows how long the first took
 		e := &slowEvent{ends: time.Now().Add(40 * time.Millisecond)}
 		s.track(e, nil)
-		if err := s.endCall(true); err != nil || e.polls > most || time.Now().Before(e.ends) {
+		if err := s.endCall(1000, true); err != nil || e.polls > most || time.Now().Before(e.ends) {
 			t.Errorf("%d polls, %v; want at most %d", e.polls, err, most)
 		}
 	}
