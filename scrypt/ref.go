@@ -58,12 +58,12 @@ func (r *refKernel) pbkdf2(out, password, salt []byte, size int) []byte {
 }
 
 func (r *refKernel) paddedKey(pad byte) []byte {
-	block := append(r.block[:0], r.key...)
-	for len(block) < r.hash.BlockSize() {
-		block = append(block, 0)
+	block := r.block[:0]
+	for _, b := range r.key {
+		block = append(block, b^pad)
 	}
-	for i := range block {
-		block[i] ^= pad
+	for len(block) < r.hash.BlockSize() {
+		block = append(block, pad)
 	}
 	return block
 }

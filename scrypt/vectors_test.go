@@ -50,10 +50,21 @@ func TestPublicVectors(t *testing.T) {
 
 func runVectors(t *testing.T, all []conformance.Vector) {
 	t.Run("cpu", func(t *testing.T) {
+		t.Parallel()
 		only := func(_ conformance.Vector, c powhash.Config) bool { return onCPU(c.Device) }
-		conformance.VectorCase{Only: only, Slow: slow}.Run(t, all)
+		for _, rows := range byAlgorithm(all) {
+			if !testing.Short() || !slow(rows[0]) {
+				t.Run(rows[0].Algorithm.Name(), func(t *testing.T) {
+					t.Parallel()
+					conformance.VectorCase{Only: only, Slow: slow}.Run(t, rows)
+				})
+			}
+		}
 	})
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		if !d.GPU {
+			t.Parallel()
+		}
 		only := func(v conformance.Vector, c powhash.Config) bool { return c.Device == d && !slow(v) }
 		conformance.VectorCase{Config: powhash.Config{CacheDir: configFor(d, 0).CacheDir}, Only: only, Slow: slow}.Run(t, all)
 		if testing.Short() {
