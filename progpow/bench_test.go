@@ -79,6 +79,22 @@ func BenchmarkScreen(b *testing.B) {
 	}
 }
 
+func BenchmarkRefusal(b *testing.B) {
+	h := conformance.Open(b, KawPow, powhash.Config{})
+	for _, c := range []struct {
+		name   string
+		lo, hi uint64
+	}{{"overflow", 1<<64 - 1, 1<<64 - 1}, {"memory", 2e8, 2e8}, {"range", 0, 2e8}} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				if h.Prepare(b.Context(), c.lo, c.hi) == nil {
+					b.Fatal("it was not refused")
+				}
+			}
+		})
+	}
+}
+
 // BenchmarkDevice times the load of a dataset whose cache is built, a search in
 // each of five periods, and the change from one to the next. Run it with -benchtime 1x.
 func BenchmarkDevice(b *testing.B) {

@@ -23,18 +23,19 @@ var suite = conformance.Case{
 	Heights: []uint64{7497, 7498, 7499, 7497, 7499, 7500},
 }
 
-// sized leaves a short run just over one kernel's width of hashes.
-func sized(c conformance.Case) conformance.Case {
+func TestConformance(t *testing.T) {
+	c := suite
 	if testing.Short() {
 		c.Hashes = width + 1
 	}
-	return c
+	conformance.Run(t, c)
 }
 
-func TestConformance(t *testing.T) { conformance.Run(t, sized(suite)) }
-
 func TestConformanceWithFullDataset(t *testing.T) {
-	full := sized(suite)
+	if testing.Short() {
+		t.Skip("it repeats the suite")
+	}
+	full := suite
 	full.Config.FullDataset = true
 	full.Only = func(d powhash.Device) bool { return d == powhash.Device{} }
 	conformance.Run(t, full)

@@ -115,7 +115,7 @@ func TestFullDatasetWithRoomForOne(t *testing.T) {
 	var d buildLog
 	h := conformance.Open(t, tiny(KawPow), powhash.Config{FullDataset: true, MaxMemory: 200 << 10, Progress: d.note})
 	agree(t, h, 1, 0, 7500)
-	agree(t, h, 1, 7501)
+	agree(t, h, team+1, 7501)
 	d.expect(t, "dataset", 0, 1)
 }
 

@@ -203,7 +203,7 @@ func TestPeriodsLeakNothing(t *testing.T) {
 		}
 		goroutines, spy := runtime.NumGoroutine(), new(drivertest.Spy)
 		h := conformance.Open(t, tiny(FiroPoW), powhash.Config{Device: spy.On(d)})
-		const warm = 4 // periods, by which every stream has its buffers
+		const warm = 2 // periods, by which each stream has its buffers and none is unloaded
 		var handles, bytes int64
 		var heap uint64
 		for height := range periods {

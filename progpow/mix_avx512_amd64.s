@@ -72,7 +72,14 @@ chain:
 	MOVL        DX, chains_parent(DI)(CX*4)
 	SHLQ        $6, DX
 	// A prefetch that stops at L2 frees its miss buffer early, so twice as many fly.
+	// A few chains have buffers to spare, and would only wait longer.
+	CMPQ        n+8(FP), $16
+	JLE         few
 	PREFETCHT1  (SI)(DX*1)
+	JMP         fetching
+few:
+	PREFETCHT0  (SI)(DX*1)
+fetching:
 	VPMULLD     0(BX), Z1, Z0
 	VPXORD      0(R12), Z0, Z0
 	VMOVDQU32   Z0, 0(BX)

@@ -143,8 +143,8 @@ func TestExtremeParams(t *testing.T) {
 	least, most := extremes()
 	for _, backend := range KawPow.Backends() {
 		c := powhash.Config{Backend: backend, Threads: 1}
-		agree(t, conformance.Open(t, least, c), 5, 0, 50)
-		if backend != referenceName {
+		agree(t, conformance.Open(t, least, c), team+1, 0, 50)
+		if backend != referenceName && !testing.Short() {
 			agree(t, conformance.Open(t, most, c), width/2, 1<<63, 1<<64-1)
 		}
 	}

@@ -101,7 +101,14 @@ func (x x86) mixParents() {
 		MOVL DX, chains_parent(DI)(CX*4)
 		SHLQ $6, DX
 		// A prefetch that stops at L2 frees its miss buffer early, so twice as many fly.
-		PREFETCHT1 (SI)(DX*1)`)
+		// A few chains have buffers to spare, and would only wait longer.
+		CMPQ n+8(FP), $16
+		JLE few
+		PREFETCHT1 (SI)(DX*1)
+		JMP fetching
+		few:
+		PREFETCHT0 (SI)(DX*1)
+		fetching:`)
 	for _, half := range x.halves() {
 		x.Emit("VPMULLD %d(BX), %s, %s", half, x.reg(1), x.reg(0))
 		x.xor(fmt.Sprintf("%d(R12)", half), x.reg(0), x.reg(0))
