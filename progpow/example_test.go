@@ -19,16 +19,16 @@ func Example() {
 	}
 	defer hasher.Close()
 
-	var headerHash [32]byte
-	result, err := hasher.Hash(ctx, progpow.NewWork(headerHash, 0, 0))
+	headerHash, _ := hex.DecodeString("42fa1bd9d8829b2e1b7d09988ebb605849c1d72f77064e94771894f6447f1de1")
+	result, err := hasher.Hash(ctx, progpow.NewWork([32]byte(headerHash), 0xd7041ed5d499f0d9, 3759))
 	if err != nil {
 		fmt.Println(err)
 		return
 	}
 	fmt.Printf("digest %v\nmix    %x\n", result.Digest, result.Mix)
 	// Output:
-	// digest e601a7257a70dc48fccc97a7330d704d776047623b92883d77111fb36870f3d1
-	// mix    6e97b47b134fda0c7888802988e1a373affeb28bcd813b6e9a0fc669c935d03a
+	// digest 6ce295e2e2c580a17cbea7d7e8b54c4011f9f11112924ef11818bd68106a3bb6
+	// mix    63c01572bffe1932d6e16aca92bc85f3b0cb65eb50958979f0e009fdeb1fd2f4
 }
 
 // Screen checks Ravencoin's block 1,220,400 against its target with no cache at

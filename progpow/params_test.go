@@ -118,12 +118,12 @@ func TestEpochSeed(t *testing.T) {
 		}
 		return hex.EncodeToString(s[:])
 	}
-	// Ethereum's seeds of epochs 0 and 171.
-	const zero, later = "0000000000000000000000000000000000000000000000000000000000000000", "a9b0e0c9aca72c07ba06b5bbdae8b8f69e61878301508473379bb4f71807d707"
+	// The second is the well-known Keccak-256 of the first.
+	const zero, later = "0000000000000000000000000000000000000000000000000000000000000000", "290decd9548b62a8d60345a988386fc84ba6bc95484008f6362f93160ef3e563"
 	for _, c := range []struct{ got, want string }{
 		{seed(KawPow, 7499), zero},
-		{seed(KawPow, 171*7500), later},
-		{seed(MeowPow, 171*7500), later},
+		{seed(KawPow, 7500), later},
+		{seed(MeowPow, 171*7500), seed(KawPow, 171*7500)},
 		{seed(FiroPoW, 1_205_099), seed(KawPow, 926*7500)},
 		{seed(FiroPoW, 1_205_100), seed(KawPow, 650*7500)},
 		{seed(FiroPoW, math.MaxUint64), seed(KawPow, 650*7500)},
