@@ -48,7 +48,7 @@ type Scanner interface {
 	Scan(stop Stop, r Range, candidates []uint64) ([]uint64, error)
 }
 
-// Stop tells a kernel when to give up. Asking costs a few nanoseconds, and a
+// Stop tells a kernel when to give up. Asking costs some 30 nanoseconds, and a
 // kernel should do so every 100 microseconds or so, between calls of assembly.
 type Stop interface {
 	Err() error

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -105,7 +106,7 @@ func (p *pool) newWorker() (*worker, error) {
 }
 
 func (p *pool) giveBack(w *worker) {
-	w.guard.call = nil
+	w.guard = guard{life: p.life}
 	p.mu.Lock()
 	p.idle = append(p.idle, w)
 	p.mu.Unlock()
@@ -142,6 +143,9 @@ func (p *pool) scanChunk(ctx context.Context, r Range, c *chunk) error {
 	}
 	defer p.giveBack(w)
 	start := time.Now()
+	if p.threads >= runtime.GOMAXPROCS(0) {
+		w.guard.yieldAt = start
+	}
 	if err := w.scan(r, c); err != nil {
 		return err
 	}

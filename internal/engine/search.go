@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 
 	"github.com/powhash/powhash"
@@ -71,7 +70,7 @@ func (h *hasher) Search(ctx context.Context, job powhash.Job, found func(powhash
 func (h *hasher) search(caller context.Context, job powhash.Job, found func(powhash.Solution) bool) (done uint64, stopped bool, err error) {
 	ctx, cancel := h.untilClosed(caller)
 	defer cancel()
-	stop := guard{caller, h.life}
+	stop := guard{call: caller, life: h.life}
 	if err := stop.Err(); err != nil {
 		return 0, false, err
 	}
@@ -154,10 +153,6 @@ func (h *hasher) startPipeline(ctx context.Context, r Range) *pipeline {
 				c.scanned <- err
 				if err != nil {
 					return
-				}
-				if h.device == nil {
-					// With every core busy, the caller would wait for the scheduler's time slice.
-					runtime.Gosched()
 				}
 			}
 		})

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"slices"
+	"time"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/mem"
@@ -21,9 +23,19 @@ type worker struct {
 // A guard is the Stop of the call that has borrowed a worker.
 type guard struct {
 	call, life context.Context
+
+	// When searches have every core, timers, callbacks and the garbage collector
+	// would each wait out a time slice. So this is when to yield next, or zero.
+	yieldAt time.Time
 }
 
+const yieldEvery = time.Millisecond
+
 func (g *guard) Err() error {
+	if !g.yieldAt.IsZero() && time.Until(g.yieldAt) <= 0 {
+		runtime.Gosched()
+		g.yieldAt = time.Now().Add(yieldEvery)
+	}
 	if err := g.call.Err(); err != nil {
 		return err
 	}
