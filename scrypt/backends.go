@@ -44,9 +44,9 @@ func (p Params) usable() (list []method) {
 	return list
 }
 
-func (p Params) backends() (list []engine.Backend) {
+func (p Params) backends(methods []method) (list []engine.Backend) {
 	scratch := func(width int) int64 { return int64(width) * int64(p.N) * entrySize }
-	for _, m := range p.usable() {
+	for _, m := range methods {
 		list = append(list, engine.Backend{
 			Name:    m.name,
 			Widths:  m.widths,

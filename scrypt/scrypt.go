@@ -41,7 +41,10 @@ type Params struct {
 }
 
 // Algorithm is scrypt or scrypt-jane with a fixed N, as a [powhash.Algorithm].
-type Algorithm struct{ algorithm }
+type Algorithm struct {
+	algorithm
+	params Params
+}
 
 type algorithm = engine.Algorithm
 
@@ -62,17 +65,25 @@ var (
 
 func init() { powhash.Register(parse, Litecoin, Vertcoin, Verium, YACoin) }
 
+// Params returns the algorithm's parameters.
+func (a *Algorithm) Params() Params { return a.params }
+
 // NewAlgorithm returns the function with the given parameters. It allocates no
 // table: a Hasher does, and only within [powhash.Config.MaxMemory].
 func NewAlgorithm(p Params) (*Algorithm, error) {
 	if p.N < 2 || p.N > maxN || p.N&(p.N-1) != 0 {
 		return nil, fmt.Errorf("scrypt: N is %d, but must be a power of two from 2 to %d", p.N, uint64(maxN))
 	}
+	for _, preset := range []*Algorithm{Litecoin, Vertcoin, Verium, YACoin} {
+		if preset.params == p {
+			return preset, nil
+		}
+	}
 	return newAlgorithm(p), nil
 }
 
 func newAlgorithm(p Params) *Algorithm {
-	a := new(Algorithm)
+	a := &Algorithm{params: p}
 	a.algorithm = engine.NewAlgorithm(a, p.spec())
 	return a
 }
@@ -87,7 +98,7 @@ func (p Params) spec() engine.Spec {
 		Diff1:      powhash.Target{2: 0xff, 3: 0xff},
 		NonceAt:    nonceAt,
 		NonceBits:  32,
-		Backends:   p.backends(),
+		Backends:   p.backends(p.usable()),
 		SelfTest:   p.genesis,
 		OpenDevice: gpu.Opener(p.newProgram),
 	}
@@ -121,8 +132,8 @@ func parse(name string) (powhash.Algorithm, error) {
 	return nil, nil
 }
 
-// genesis is the first block of Litecoin or of YACoin. Their N is small, and
-// the kernels are the same for every N.
+// genesis is the first block of Litecoin or of YACoin. Their N is small, but
+// they go through the kernels that p's N picks.
 func (p Params) genesis() engine.Answer {
 	known, n := engine.HexAnswer(
 		"010000000000000000000000000000000000000000000000000000000000000000000000"+
@@ -134,6 +145,8 @@ func (p Params) genesis() engine.Answer {
 				"4f24f24c9df325e9dd69ccb721806db2f7d7579dfad391a57666f09f41768b67b4e38951ffff0f1e7df10100",
 			"0000060fc90618113cde415ead019a1052a9abc43afcccff38608ff8751353e5"), 32
 	}
-	known.Spec = new(Params{N: n, Jane: p.Jane}.spec())
+	small := Params{N: n, Jane: p.Jane}
+	known.Spec = new(small.spec())
+	known.Spec.Backends = small.backends(p.usable())
 	return known
 }
