@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,8 @@ import (
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/conformance"
 	"github.com/powhash/powhash/internal/driver/drivertest"
+	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/mem"
 	"github.com/powhash/powhash/yescrypt"
 )
 
@@ -121,13 +124,48 @@ func TestMaxMemory(t *testing.T) {
 func TestSmallDevice(t *testing.T) {
 	skipIfShort(t)
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
-		for _, spy := range []*drivertest.Spy{{MaxAlloc: 2 << 20}, {Memory: 2 << 20}} {
-			_, err := yescrypt.Yescrypt.New(t.Context(), powhash.Config{Device: spy.On(d)})
-			if !errors.Is(err, powhash.ErrMemory) || spy.Handles() != 0 {
-				t.Errorf("no room for one table: %v, and %d handles are open", err, spy.Handles())
+		const reserve = 32 << 20 // that no program is given
+		for _, spy := range []*drivertest.Spy{{MaxAlloc: 2 << 20}, {Memory: reserve + 2<<20}} {
+			spy.Before = func(step string) error {
+				if step == "alloc" {
+					t.Error("it allocated before it refused")
+				}
+				return nil
+			}
+			if _, err := yescrypt.Yescrypt.New(t.Context(), powhash.Config{Device: spy.On(d)}); !errors.Is(err, powhash.ErrMemory) {
+				t.Errorf("no room for one table: %v", err)
+			}
+		}
+
+		job := powhash.Job{Work: powhash.Work{Header: make([]byte, 80)}, Target: conformance.Easiest, Count: 3}
+		want := conformance.Solve(t, conformance.Open(t, yescrypt.Yescrypt, powhash.Config{}), job)
+		for _, spy := range []*drivertest.Spy{{MaxAlloc: 3 << 20}, {Memory: reserve + 3<<20}} {
+			if got := conformance.Solve(t, conformance.Open(t, yescrypt.Yescrypt, powhash.Config{Device: spy.On(d)}), job); !reflect.DeepEqual(got, want) {
+				t.Errorf("with room for one table: %v, want %v", got, want)
 			}
 		}
 	})
+}
+
+// A tally is a Stop that counts how often it is asked.
+type tally int
+
+func (n *tally) Err() error { *n++; return nil }
+
+func TestEveryLoopLooksAtStop(t *testing.T) {
+	const steps = 768 + 2048 + 684 // of the fill and the two loops
+	for _, backend := range engine.SpecOf(yescrypt.Yespower).Backends {
+		var looks tally
+		scratch, err := mem.Map(backend.Scratch(1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = backend.New(1, scratch.Bytes).Hash(&looks, engine.Batch{Work: []powhash.Work{{Header: make([]byte, 80)}}, Out: make([]powhash.Result, 1)})
+		scratch.Free()
+		if err != nil || looks < steps/32 {
+			t.Errorf("%s looked %d times in %d steps: %v", backend.Name, looks, steps, err)
+		}
+	}
 }
 
 func TestNames(t *testing.T) {
