@@ -70,7 +70,8 @@ type epochSource struct {
 }
 
 func (v *variant) newEpochs(setup engine.Setup) engine.Epochs {
-	return epoch.NewStore(setup, &epochSource{v, setup, setup.FullDataset && setup.Backend != referenceName})
+	full := setup.FullDataset && setup.Backend != referenceName && setup.Device == powhash.Device{}
+	return epoch.NewStore(setup, &epochSource{v, setup, full})
 }
 
 // Cost implements [epoch.Source].

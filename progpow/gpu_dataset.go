@@ -2,6 +2,7 @@ package progpow
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"sync"
@@ -94,6 +95,8 @@ func (p *deviceProgram) loadDataset(s *gpu.Stream, data *epochData, suspect bool
 		d.cache, d.held = nil, d.held-int64(len(data.cache.region.Bytes))
 		d.allocating.Unlock()
 		p.report(d.built)
+	} else if !errors.Is(s.Err(), s.Context().Err()) {
+		d.built = 0 // launches that were enqueued may not have run
 	}
 }
 

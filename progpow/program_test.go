@@ -139,6 +139,15 @@ func extremes() (least, most *Algorithm) {
 	return least, most
 }
 
+// With 9 to 15 light hashes in flight, a kernel resumes at a parent that is no multiple of 16.
+func TestKernelsResumeAnywhere(t *testing.T) {
+	a := tiny(KawPow)
+	a.variant.Parents = 512
+	for _, backend := range slices.DeleteFunc(a.Backends(), func(name string) bool { return name == referenceName }) {
+		agree(t, conformance.Open(t, a, powhash.Config{Backend: backend, Threads: 1}), 9, 0)
+	}
+}
+
 func TestExtremeParams(t *testing.T) {
 	least, most := extremes()
 	for _, backend := range KawPow.Backends() {

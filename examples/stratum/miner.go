@@ -98,7 +98,12 @@ func (m *miner) work(hasher powhash.Hasher, a *assignment) {
 		if a.pieces > 0 && a.ctx.Err() == nil {
 			replace(heights, a.height)
 		}
-		switch err := m.search(hasher, a); {
+		err := m.search(hasher, a)
+		// With room for just one epoch, the last must be let go first.
+		if errors.Is(err, powhash.ErrMemory) && hasher.Prepare(m.ctx, a.height, a.height) == nil {
+			err = m.search(hasher, a)
+		}
+		switch {
 		case err == nil || errors.Is(err, context.Canceled):
 		case errors.Is(err, powhash.ErrHeight) || errors.Is(err, powhash.ErrMemory):
 			m.log.Printf("%s skips this job: %v", cli.Describe(hasher.Info()), err)

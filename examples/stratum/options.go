@@ -133,7 +133,7 @@ func parseDevices(list string, cpu powhash.Config) (configs []powhash.Config, er
 	}
 	for _, d := range cli.Distinct(devices) {
 		config := cpu
-		config.Device, config.FullDataset = d, cpu.FullDataset && d == powhash.Device{}
+		config.Device = d
 		configs = append(configs, config)
 	}
 	if len(configs) == 0 {

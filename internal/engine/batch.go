@@ -45,12 +45,17 @@ func (h *hasher) HashBatch(ctx context.Context, work []powhash.Work, out []powha
 // checkBatch refuses a batch with any bad input, and reports whether all are of one kind.
 func (h *hasher) checkBatch(work []powhash.Work) (uniform bool, err error) {
 	var first kind
+	var highest uint64
 	uniform = true
 	for i, w := range work {
 		if i > 0 && len(w.Header) == len(work[i-1].Header) && (h.epochs == nil || w.Height == work[i-1].Height) {
 			continue
 		}
 		k, err := h.kindOf(w)
+		if err == nil && h.device != nil && (i == 0 || w.Height > highest) {
+			// Later heights need more, as a rule. Any other is refused in its turn.
+			highest, err = w.Height, h.device.Admit(w.Height, w.Height)
+		}
 		if err != nil {
 			return false, fmt.Errorf("%w (input %d)", err, i)
 		}

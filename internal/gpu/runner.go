@@ -111,11 +111,11 @@ func (r *runner) makeReady(s *Stream, height uint64, epoch engine.Epoch) {
 	if r.staged != nil {
 		r.staged.Load(s, height, epoch, suspect)
 	}
-	if s.Wait() == nil {
-		r.selfTest(s, height, epoch)
+	if r.ready = false; s.Wait() != nil {
+		return // the next Load goes on from here
 	}
-	r.ready, r.stage = s.Wait() == nil, stage
-	if !r.ready && (suspect || s.ctx.Err() == nil) {
+	r.selfTest(s, height, epoch)
+	if r.ready, r.stage = s.Wait() == nil, stage; !r.ready && s.ctx.Err() == nil {
 		r.suspect.Store(true)
 	}
 }
