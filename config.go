@@ -36,13 +36,13 @@ type Config struct {
 	CacheDir string
 
 	// LaunchTime is how long one launch on a Device should take. Zero is
-	// 18 ms. Two are in flight, so a search stops within about twice this time.
-	// While searches are often cancelled, launches are half as long.
+	// 20 ms. Two are in flight, so a search stops within about twice this time.
+	// While searches are often cancelled, launches are two fifths as long.
 	LaunchTime time.Duration
 
 	// LookupGap makes scrypt on a Device store only every LookupGap-th entry
 	// of its table and recompute the others. Zero chooses from the device's
-	// free memory.
+	// free memory, and the most is 1024.
 	LookupGap int
 
 	// Progress, if not nil, is called now and then during a build that takes

@@ -46,12 +46,12 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	}
 
 	var solution *powhash.Solution
+	var elapsed time.Duration
 	start, stopProgress := time.Now(), showProgress(progress, hasher)
 	done, err := hasher.Search(ctx, o.job, func(s powhash.Solution) bool {
-		solution = &s
+		solution, elapsed = &s, time.Since(start)
 		return false // one is enough
 	})
-	elapsed := time.Since(start)
 	stopProgress()
 
 	switch {

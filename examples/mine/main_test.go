@@ -76,14 +76,18 @@ func TestRealBlocks(t *testing.T) {
 		mined := map[string]bool{}
 		for _, v := range conformance.ParseVectors(t, conformance.PublicFile(t, family+".jsonl")) {
 			name := v.Algorithm.Name()
-			if v.Target == (powhash.Target{}) || mined[name] || family == "progpow" && len(mined) > 0 || v.Target[1] != 0 {
+			if v.Target == (powhash.Target{}) || mined[name] || family == "progpow" && len(mined) > 0 {
 				continue
 			}
 			mined[name] = true
 			t.Run(name, func(t *testing.T) {
 				spec := engine.SpecOf(v.Algorithm)
 				nonce := spec.Nonce(v.Header)
-				args := []string{"-algorithm", name, "-header", fmt.Sprintf("%x", spec.WithNonce(v.Work, 0).Header), "-start", fmt.Sprint(nonce - min(nonce, 1))}
+				start := nonce
+				if v.Target[1] == 0 { // an easier target might be met sooner
+					start -= min(nonce, 1)
+				}
+				args := []string{"-algorithm", name, "-header", fmt.Sprintf("%x", spec.WithNonce(v.Work, 0).Header), "-start", fmt.Sprint(start)}
 				if v.Algorithm.UsesHeight() {
 					args = append(args, "-height", fmt.Sprint(v.Height), "-target", v.Target.String())
 				}

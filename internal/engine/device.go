@@ -11,7 +11,7 @@ import (
 )
 
 // Long launches cost less CPU, and short ones lose less to a cancellation. So
-// they are half as long until this time has passed without one.
+// they are shortened until this time has passed without one.
 const hurryTime = 2 * time.Second
 
 // device is a Device at work for a hasher. What keeps it honest is in recheck.go.
@@ -42,7 +42,7 @@ func (h *hasher) useDevice(ctx context.Context, setup Setup) error {
 	d := &device{
 		Device:  opened,
 		steady:  pace.New(callTime, shape.Grain, min(shape.Most, maxScan)),
-		hurried: pace.New(callTime/2, shape.Grain, min(shape.Most, maxScan)),
+		hurried: pace.New(callTime*2/5, shape.Grain, min(shape.Most, maxScan)),
 	}
 	d.crew = crew{
 		size:     shape.Streams,

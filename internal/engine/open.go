@@ -17,7 +17,7 @@ import (
 const (
 	maxThreads        = 4096
 	defaultMemory     = 2 << 30
-	defaultLaunchTime = 18 * time.Millisecond
+	defaultLaunchTime = 20 * time.Millisecond
 	maxLaunchTime     = time.Minute
 )
 
