@@ -117,7 +117,7 @@ func TestDamagedDatasetIsRebuilt(t *testing.T) {
 
 		// While the caller is slow, many chunks are spoilt. That is still one strike.
 		job.Count, job.Target = 100_000, powhash.Target{0x80}
-		_, err = h.Search(t.Context(), job, func(s powhash.Solution) bool {
+		_, err = h.Search(t.Context(), job, func(powhash.Solution) bool {
 			if job.Start == 0 {
 				job.Start, err = 1, spy.Damage(0, 64<<10)
 				time.Sleep(200 * time.Millisecond)
