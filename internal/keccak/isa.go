@@ -23,17 +23,6 @@ var isas = [...]struct {
 	AVX512:  {"avx512", 8, cpu.AVX512},
 }
 
-// Fastest returns the fastest ISA on this machine.
-func Fastest() ISA {
-	switch {
-	case cpu.AVX512:
-		return AVX512
-	case cpu.AVX2:
-		return AVX2
-	}
-	return Generic
-}
-
 func (isa ISA) String() string { return isas[isa].name }
 
 // Available reports whether this machine and this build can run isa.

@@ -1,5 +1,5 @@
-// Package keccak is the permutation Keccak-f[1600], and Keccak-512 with the
-// original padding, which SHA-3 later changed.
+// Package keccak is the permutation Keccak-f[1600], and the constants of Keccak-512
+// with the original padding, which SHA-3 later changed.
 //
 // [ISA.Permute] advances one state. [ISA.PermuteLanes] advances several at
 // once, which is faster for each. Nothing allocates.
@@ -40,21 +40,6 @@ var RoundConstants = [24]uint64{
 	0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
 }
 
-// Absorb xors a whole block into s, which must be permuted next.
-func (s *State) Absorb(block *[Rate]byte) {
-	for i := range Rate / 8 {
-		s[i] ^= binary.LittleEndian.Uint64(block[8*i:])
-	}
-}
-
-// AbsorbLast is Absorb for the end of a message, which is less than a block.
-func (s *State) AbsorbLast(tail []byte) {
-	var block [Rate]byte
-	block[copy(block[:], tail)] = PadFirst
-	block[Rate-1] |= PadLast
-	s.Absorb(&block)
-}
-
 // Put writes the start of the state as a digest.
 func (s *State) Put(digest *[Size]byte) {
 	for i := range Size / 8 {
@@ -75,20 +60,4 @@ func (s *States) SetLane(lane int, state *State) {
 	for i := range s {
 		s[i][lane] = state[i]
 	}
-}
-
-// Sum512 returns the Keccak-512 digest of p.
-func (isa ISA) Sum512(p []byte) [Size]byte { return isa.Finish(State{}, p) }
-
-// Finish returns the digest of a message that ends with p, and whose earlier
-// blocks have been absorbed and permuted into s.
-func (isa ISA) Finish(s State, p []byte) (digest [Size]byte) {
-	for ; len(p) >= Rate; p = p[Rate:] {
-		s.Absorb((*[Rate]byte)(p))
-		isa.Permute(&s)
-	}
-	s.AbsorbLast(p)
-	isa.Permute(&s)
-	s.Put(&digest)
-	return digest
 }
