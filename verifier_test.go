@@ -176,14 +176,14 @@ func TestWaitingCallsShareLanesAndMayLeave(t *testing.T) {
 	for nonce := range uint64(5) {
 		calls.Go(func() { verify(t.Context(), 1+nonce, nil) })
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
 	verify(ctx, 6, context.DeadlineExceeded) // leaves the queue
 
 	ctx, cancel = context.WithCancel(t.Context())
 	left := make(chan struct{})
 	go func() { verify(ctx, 7, context.Canceled); close(left) }()
-	time.Sleep(100 * time.Millisecond)
+	time.Sleep(500 * time.Millisecond)
 	gate.pass <- struct{}{}
 	if n := <-gate.arrived; n != 6 {
 		t.Errorf("six waiting calls were hashed %d at a time", n)

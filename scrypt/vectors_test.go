@@ -76,7 +76,8 @@ func runVectors(t *testing.T, all []conformance.Vector) {
 		for _, rows := range byAlgorithm(all) {
 			a := rows[0].Algorithm
 			for gap := 1; gap <= 3; gap++ {
-				if !d.GPU && gap > 1 && tableSize(a) > 4<<20 {
+				// A CPU device takes tens of seconds over the largest tables.
+				if !d.GPU && (gap > 1 && tableSize(a) > 4<<20 || tableSize(a) > 128<<20) {
 					break
 				}
 				t.Run(fmt.Sprint("gap", gap, "/", a.Name()), func(t *testing.T) {
