@@ -5,7 +5,6 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
-	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/cpu"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/keccak"
@@ -63,13 +62,6 @@ func (p Params) backends(methods []method) (list []engine.Backend) {
 	})
 }
 
-// An envelope is the two calls of PBKDF2 round ROMix, for up to maxWidth hashes.
-type envelope interface {
-	// begin derives each input's first entry, and keeps its key for end.
-	begin(work []powhash.Work, x []entry)
-	end(x []entry, out []powhash.Result)
-}
-
 func (m *method) envelope(p Params) envelope {
 	switch {
 	case p.Jane:
@@ -78,23 +70,4 @@ func (m *method) envelope(p Params) envelope {
 		return new(sha2Envelope)
 	}
 	return &sha2Envelope{across: m.sha2, alone: sha2.Serial()}
-}
-
-// A kernel is no Scanner: the work that nonces share is a thousandth of a hash.
-type kernel struct {
-	mixer
-	envelope
-	x []entry // one for each hash in flight
-}
-
-func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
-	for first := 0; first < len(b.Work); first += len(k.x) {
-		x := k.x[:min(len(k.x), len(b.Work)-first)]
-		k.begin(b.Work[first:], x)
-		if err := k.roMix(stop, x); err != nil {
-			return err
-		}
-		k.end(x, b.Out[first:])
-	}
-	return nil
 }

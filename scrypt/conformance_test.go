@@ -102,9 +102,3 @@ func TestFaults(t *testing.T) {
 func FuzzBackends(f *testing.F) { conformance.Fuzz(f, newCase(f, "scrypt:32", 0)) }
 
 func FuzzJaneBackends(f *testing.F) { conformance.Fuzz(f, newCase(f, "scrypt-jane:4", 0)) }
-
-func BenchmarkManners(b *testing.B) {
-	for _, name := range []string{"scrypt", "scrypt-jane:14", "scrypt:1048576"} {
-		b.Run(name, func(b *testing.B) { conformance.Manners(b, newCase(b, name, 0)) })
-	}
-}

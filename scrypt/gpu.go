@@ -22,8 +22,8 @@ var (
 	janeSource string
 	//go:embed team.cl
 	teamSource string
-	//go:embed romix.cl
-	romixSource string
+	//go:embed kernel.cl
+	kernelSource string
 )
 
 // rehearsalN is enough for a self-test to look up entries on both sides of a gap.
@@ -64,7 +64,7 @@ func (p *program) source() string {
 	if p.jane {
 		parts = keccak.Source + janeSource
 	}
-	return fmt.Sprintf("#define GROUP %d\n%s%s%s", p.group, parts, teamSource, romixSource)
+	return fmt.Sprintf("#define GROUP %d\n%s%s%s", p.group, parts, teamSource, kernelSource)
 }
 
 func (p *program) allocate(d *gpu.Device) (err error) {

@@ -13,34 +13,12 @@
 package scrypt
 
 import (
-	"fmt"
-	"math/bits"
-	"strconv"
-	"strings"
-
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/gpu"
 )
 
-const (
-	litecoinN = 1024
-	maxFactor = 30
-	maxN      = 2 << maxFactor
-)
-
-// Params picks a function of the family. Its r and p are 1, as in every coin.
-type Params struct {
-	// N is the number of 128-byte entries in a hash's table: a power of two
-	// from 2 to 2^31.
-	N uint64
-
-	// Jane picks scrypt-jane as YACoin uses it, with Keccak-512 and ChaCha in
-	// place of SHA-256 and Salsa20.
-	Jane bool
-}
-
-// Algorithm is scrypt or scrypt-jane with a fixed N, as a [powhash.Algorithm].
+// Algorithm is scrypt or scrypt-jane with a fixed N. It implements [powhash.Algorithm].
 type Algorithm struct {
 	algorithm
 	params Params
@@ -48,31 +26,14 @@ type Algorithm struct {
 
 type algorithm = engine.Algorithm
 
-var (
-	// Litecoin is "scrypt", the proof of work of Litecoin and Dogecoin.
-	Litecoin = newAlgorithm(Params{N: litecoinN})
-
-	// Vertcoin is "scrypt:2048", which Vertcoin used below height 208301.
-	Vertcoin = newAlgorithm(Params{N: 2048})
-
-	// Verium is "scrypt:1048576". A hash needs 128 MiB.
-	Verium = newAlgorithm(Params{N: 1 << 20})
-
-	// YACoin is "scrypt-jane:21", YACoin's proof of work from height 1890000.
-	// A hash needs 512 MiB. For earlier blocks, see [YACoinN].
-	YACoin = newAlgorithm(Params{N: 2 << 21, Jane: true})
-)
-
-func init() { powhash.Register(parse, Litecoin, Vertcoin, Verium, YACoin) }
-
 // Params returns the algorithm's parameters.
 func (a *Algorithm) Params() Params { return a.params }
 
 // NewAlgorithm returns the function with the given parameters. It allocates no
 // table: a Hasher does, and only within [powhash.Config.MaxMemory].
 func NewAlgorithm(p Params) (*Algorithm, error) {
-	if p.N < 2 || p.N > maxN || p.N&(p.N-1) != 0 {
-		return nil, fmt.Errorf("scrypt: N is %d, but must be a power of two from 2 to %d", p.N, uint64(maxN))
+	if err := p.check(); err != nil {
+		return nil, err
 	}
 	for _, preset := range []*Algorithm{Litecoin, Vertcoin, Verium, YACoin} {
 		if preset.params == p {
@@ -102,34 +63,6 @@ func (p Params) spec() engine.Spec {
 		SelfTest:   p.genesis,
 		OpenDevice: gpu.Opener(p.newProgram),
 	}
-}
-
-func (p Params) name() string {
-	switch {
-	case p.Jane:
-		return fmt.Sprint("scrypt-jane:", bits.TrailingZeros64(p.N)-1)
-	case p.N == litecoinN:
-		return "scrypt"
-	}
-	return fmt.Sprint("scrypt:", p.N)
-}
-
-func parse(name string) (powhash.Algorithm, error) {
-	family, text, _ := strings.Cut(name, ":")
-	number, err := strconv.ParseUint(text, 10, 64)
-	switch family {
-	case "scrypt":
-		if err != nil {
-			return nil, fmt.Errorf("scrypt: %.64q needs N after the colon, as in scrypt:2048", name)
-		}
-		return NewAlgorithm(Params{N: number})
-	case "scrypt-jane":
-		if err != nil || number > maxFactor {
-			return nil, fmt.Errorf("scrypt: %.64q needs an Nfactor from 0 to %d, as in scrypt-jane:14", name, maxFactor)
-		}
-		return NewAlgorithm(Params{N: 2 << number, Jane: true})
-	}
-	return nil, nil
 }
 
 // genesis is the first block of Litecoin or of YACoin. Their N is small, but

@@ -90,6 +90,20 @@ func runVectors(t *testing.T, all []conformance.Vector) {
 	})
 }
 
+func TestReferenceMatchesXCrypto(t *testing.T) {
+	for n := 2; n <= 4096; n *= 2 {
+		a, err := scrypt.NewAlgorithm(scrypt.Params{N: uint64(n)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		header := randomBytes(80 + n)[:80]
+		got, err := conformance.Open(t, a, powhash.Config{Backend: "reference"}).Hash(t.Context(), powhash.Work{Header: header})
+		if want := outsideSum(t, header, n); err != nil || got.Digest.LE() != want {
+			t.Errorf("N = %d: got %x, %v; want %x", n, got.Digest.LE(), err, want)
+		}
+	}
+}
+
 func checkRows(t *testing.T, h powhash.Hasher, rows []conformance.Vector) {
 	t.Helper()
 	work, got := make([]powhash.Work, len(rows)), make([]powhash.Result, len(rows))

@@ -2,6 +2,8 @@ package scrypt
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -40,10 +42,28 @@ func TestKernelsOfEveryN(t *testing.T) {
 	}
 }
 
-func TestPresetsComeBack(t *testing.T) {
-	for _, preset := range []*Algorithm{Litecoin, Vertcoin, Verium, YACoin} {
-		if a, err := NewAlgorithm(preset.Params()); a != preset || err != nil {
-			t.Errorf("%s: %v", preset.Name(), err)
+// A countdown is a Stop that says stop at the given call.
+type countdown int
+
+func (c *countdown) Err() error {
+	if *c--; *c == 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestKernelsStopInsideEitherLoop(t *testing.T) {
+	for _, backend := range (Params{N: 4096}).spec().Backends {
+		kernel := backend.New(1, make([]byte, backend.Scratch(1)))
+		batch := engine.Batch{Work: []powhash.Work{{Header: make([]byte, 80)}}, Out: make([]powhash.Result, 1)}
+		var never countdown
+		if err := kernel.Hash(&never, batch); err != nil || -never < 8 {
+			t.Errorf("%s asked whether to stop %d times: %v", backend.Name, -never, err)
+		}
+		for _, stop := range []countdown{2, -never} {
+			if err := kernel.Hash(&stop, batch); !errors.Is(err, context.Canceled) || stop != 0 {
+				t.Errorf("%s gave %v, and asked %d more times", backend.Name, err, -stop)
+			}
 		}
 	}
 }

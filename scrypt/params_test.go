@@ -1,76 +1,14 @@
 package scrypt_test
 
 import (
-	"context"
-	"errors"
 	"math"
-	"math/rand/v2"
 	"strings"
-	"sync"
 	"testing"
-
-	outside "golang.org/x/crypto/scrypt"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/conformance"
-	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/scrypt"
 )
-
-func randomBytes(size int) []byte {
-	p := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{byte(size), byte(size >> 8)}).Read(p)
-	return p
-}
-
-func outsideSum(t testing.TB, data []byte, n int) [32]byte {
-	sum, err := outside.Key(data, data, n, 1, 1, 32)
-	if err != nil {
-		t.Error(err)
-	}
-	return [32]byte(sum)
-}
-
-func TestReferenceMatchesXCrypto(t *testing.T) {
-	for n := 2; n <= 4096; n *= 2 {
-		a, err := scrypt.NewAlgorithm(scrypt.Params{N: uint64(n)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		header := randomBytes(80 + n)[:80]
-		got, err := conformance.Open(t, a, powhash.Config{Backend: "reference"}).Hash(t.Context(), powhash.Work{Header: header})
-		if want := outsideSum(t, header, n); err != nil || got.Digest.LE() != want {
-			t.Errorf("N = %d: got %x, %v; want %x", n, got.Digest.LE(), err, want)
-		}
-	}
-}
-
-func TestSum1024(t *testing.T) {
-	var callers sync.WaitGroup
-	for _, size := range []int{0, 1, 51, 52, 55, 56, 59, 60, 63, 64, 65, 80, 119, 120, 128, 1000} {
-		callers.Go(func() {
-			data := randomBytes(size)
-			if got, want := scrypt.Sum1024(data), outsideSum(t, data, 1024); got != want {
-				t.Errorf("%d bytes: got %x, want %x", size, got, want)
-			}
-		})
-	}
-	callers.Wait()
-}
-
-func TestSum1024DoesNotAllocate(t *testing.T) {
-	// The race detector makes a pool drop things, so take the best of a few runs.
-	least := math.Inf(1)
-	for range 20 {
-		least = min(least, testing.AllocsPerRun(1, func() {
-			var header [80]byte
-			scrypt.Sum1024(header[:])
-		}))
-	}
-	if least > 0 {
-		t.Errorf("it allocates %v times", least)
-	}
-}
 
 func TestNames(t *testing.T) {
 	for name, p := range map[string]scrypt.Params{
@@ -98,6 +36,14 @@ func TestNames(t *testing.T) {
 	} {
 		if got := lookUp(t, name).Name(); got != a.Name() {
 			t.Errorf("%s is %s, but its preset is %s", name, got, a.Name())
+		}
+	}
+}
+
+func TestPresetsComeBack(t *testing.T) {
+	for _, preset := range []*scrypt.Algorithm{scrypt.Litecoin, scrypt.Vertcoin, scrypt.Verium, scrypt.YACoin} {
+		if a, err := scrypt.NewAlgorithm(preset.Params()); a != preset || err != nil {
+			t.Errorf("%s: %v", preset.Name(), err)
 		}
 	}
 }
@@ -138,32 +84,6 @@ func TestMaxMemory(t *testing.T) {
 	checkRows(t, conformance.Open(t, scrypt.Litecoin, powhash.Config{MaxMemory: 128 << 10}), shuffled(t, "scrypt", 5))
 }
 
-// A countdown is a Stop that says stop at the given call.
-type countdown int
-
-func (c *countdown) Err() error {
-	if *c--; *c == 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
-func TestKernelsStopInsideEitherLoop(t *testing.T) {
-	for _, backend := range engine.SpecOf(lookUp(t, "scrypt:4096")).Backends {
-		kernel := backend.New(1, make([]byte, backend.Scratch(1)))
-		batch := engine.Batch{Work: []powhash.Work{{Header: make([]byte, 80)}}, Out: make([]powhash.Result, 1)}
-		var never countdown
-		if err := kernel.Hash(&never, batch); err != nil || -never < 8 {
-			t.Errorf("%s asked whether to stop %d times: %v", backend.Name, -never, err)
-		}
-		for _, stop := range []countdown{2, -never} {
-			if err := kernel.Hash(&stop, batch); !errors.Is(err, context.Canceled) || stop != 0 {
-				t.Errorf("%s gave %v, and asked %d more times", backend.Name, err, -stop)
-			}
-		}
-	}
-}
-
 func TestSchedules(t *testing.T) {
 	for name, c := range map[string]struct {
 		schedule func(uint32) uint64
@@ -188,21 +108,5 @@ func TestSchedules(t *testing.T) {
 				t.Errorf("%s at %d: got %d, want %d", name, time, got, n)
 			}
 		}
-	}
-}
-
-func BenchmarkSum1024(b *testing.B) {
-	header := randomBytes(80)
-	for name, sum := range map[string]func(){
-		"powhash":  func() { scrypt.Sum1024(header) },
-		"x-crypto": func() { outsideSum(b, header, 1024) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				sum()
-			}
-			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "H/s")
-		})
 	}
 }

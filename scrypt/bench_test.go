@@ -1,0 +1,30 @@
+package scrypt_test
+
+import (
+	"testing"
+
+	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/scrypt"
+)
+
+func BenchmarkSum1024(b *testing.B) {
+	header := randomBytes(80)
+	for name, sum := range map[string]func(){
+		"powhash":  func() { scrypt.Sum1024(header) },
+		"x-crypto": func() { outsideSum(b, header, 1024) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				sum()
+			}
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "H/s")
+		})
+	}
+}
+
+func BenchmarkManners(b *testing.B) {
+	for _, name := range []string{"scrypt", "scrypt-jane:14", "scrypt:1048576"} {
+		b.Run(name, func(b *testing.B) { conformance.Manners(b, newCase(b, name, 0)) })
+	}
+}
