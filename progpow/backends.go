@@ -35,7 +35,7 @@ func (v *variant) backends() (list []engine.Backend) {
 	}
 	return append(list, engine.Backend{
 		Name: referenceName,
-		New:  func(int, []byte) engine.Kernel { return newReference(v) },
+		New:  func(int, []byte) engine.Kernel { return newRefKernel(v) },
 	})
 }
 
@@ -45,5 +45,5 @@ func (v *variant) newBuilder(backend string) builder {
 			return newKernel(v, m)
 		}
 	}
-	return newReference(v)
+	return newRefKernel(v)
 }

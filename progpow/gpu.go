@@ -43,9 +43,9 @@ func shapeFor(d *gpu.Device) shape {
 	return shape{fixedGroup: 128, chains: 4, group: 256, resident: 5, copies: 1, hashes: 1}
 }
 
-// A deviceProgram is ProgPoW on a device. A hash passes through three kernels, so
+// A program is ProgPoW on a device. A hash passes through three kernels, so
 // that the one in the middle is quick to compile and holds no Keccak state.
-type deviceProgram struct {
+type program struct {
 	*variant
 	shape
 	device  *gpu.Device
@@ -58,12 +58,12 @@ type deviceProgram struct {
 	period  *gpu.Module // of the loaded height
 }
 
-func (v *variant) newDeviceProgram(d *gpu.Device) (gpu.Program, error) {
+func (v *variant) newProgram(d *gpu.Device) (gpu.Program, error) {
 	return v.newShapedProgram(d, shapeFor(d))
 }
 
 func (v *variant) newShapedProgram(d *gpu.Device, sh shape) (_ gpu.Program, err error) {
-	p := &deviceProgram{variant: v, shape: sh, device: d}
+	p := &program{variant: v, shape: sh, device: d}
 	p.periods.init(func(key periodKey) (*gpu.Module, error) {
 		return d.Build(v.periodSource(sh, key.number*v.Period, key.parts))
 	})
@@ -78,21 +78,21 @@ func (v *variant) newShapedProgram(d *gpu.Device, sh shape) (_ gpu.Program, err 
 }
 
 // fullHouse is how many hashes the device has in flight.
-func (p *deviceProgram) fullHouse() int { return p.device.Units * p.resident * p.groupHashes() }
+func (p *program) fullHouse() int { return p.device.Units * p.resident * p.groupHashes() }
 
 func (sh shape) groupHashes() int { return sh.group / lanes * sh.hashes }
 
-func (p *deviceProgram) Plan() gpu.Plan {
+func (p *program) Plan() gpu.Plan {
 	return gpu.Plan{Grain: uint64(p.fullHouse()), Exclusive: true}
 }
 
 // Stage returns the first height with the same program and the same epoch.
-func (p *deviceProgram) Stage(height uint64) uint64 {
+func (p *program) Stage(height uint64) uint64 {
 	return height - min(height%p.Period, height%p.EpochLength)
 }
 
 // Anticipate starts compiling the first few periods of the range.
-func (p *deviceProgram) Anticipate(lo, hi uint64) {
+func (p *program) Anticipate(lo, hi uint64) {
 	for i := range min(hi/p.Period-lo/p.Period, periodsAhead-1) + 1 {
 		if key, err := p.keyFor(max(lo, (lo/p.Period+i)*p.Period)); err == nil {
 			p.periods.want(key, false)
@@ -100,7 +100,7 @@ func (p *deviceProgram) Anticipate(lo, hi uint64) {
 	}
 }
 
-func (p *deviceProgram) keyFor(height uint64) (periodKey, error) {
+func (p *program) keyFor(height uint64) (periodKey, error) {
 	number, err := p.Number(height)
 	if err != nil {
 		return periodKey{}, err
@@ -109,7 +109,7 @@ func (p *deviceProgram) keyFor(height uint64) (periodKey, error) {
 	return periodKey{height / p.Period, p.partsFor(entries)}, nil
 }
 
-func (p *deviceProgram) Load(s *gpu.Stream, height uint64, e engine.Epoch, suspect bool) {
+func (p *program) Load(s *gpu.Stream, height uint64, e engine.Epoch, suspect bool) {
 	data := dataOf(e)
 	compiling := p.periods.want(periodKey{height / p.Period, p.partsFor(data.entries.n)}, true)
 	if p.loadDataset(s, data, suspect); s.Err() != nil {
@@ -125,7 +125,7 @@ func (p *deviceProgram) Load(s *gpu.Stream, height uint64, e engine.Epoch, suspe
 	}
 }
 
-func (p *deviceProgram) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) {
+func (p *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) {
 	header, target := toWords(r.Header), binary.BigEndian.Uint64(r.Target[:])
 	p.inPieces(r.Count, func(first, count uint32, grid gpu.Grid) {
 		s.Launch(p.fixed, "open_range", grid, p.records, count, p.turns, header[:], r.Start+uint64(first))
@@ -134,7 +134,7 @@ func (p *deviceProgram) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) {
 	})
 }
 
-func (p *deviceProgram) Hash(s *gpu.Stream, in gpu.Inputs) {
+func (p *program) Hash(s *gpu.Stream, in gpu.Inputs) {
 	p.inPieces(uint64(in.Count), func(first, count uint32, grid gpu.Grid) {
 		s.Launch(p.fixed, "open_batch", grid, p.records, count, p.turns, first, in.Headers)
 		p.launchRounds(s, count)
@@ -144,7 +144,7 @@ func (p *deviceProgram) Hash(s *gpu.Stream, in gpu.Inputs) {
 
 // inPieces cuts n hashes into pieces that the records hold, each with a grid of
 // one thread to a hash.
-func (p *deviceProgram) inPieces(n uint64, launch func(first, count uint32, grid gpu.Grid)) {
+func (p *program) inPieces(n uint64, launch func(first, count uint32, grid gpu.Grid)) {
 	most := uint64(pieceTurns * p.fullHouse())
 	for first := uint64(0); first < n; first += most {
 		count := int(min(n-first, most))
@@ -154,7 +154,7 @@ func (p *deviceProgram) inPieces(n uint64, launch func(first, count uint32, grid
 
 // launchRounds starts no more groups than can run at once, since each must first
 // copy the table.
-func (p *deviceProgram) launchRounds(s *gpu.Stream, count uint32) {
+func (p *program) launchRounds(s *gpu.Stream, count uint32) {
 	grid := gpu.Grid{
 		Groups:    min(gpu.Groups(int(count), p.groupHashes()), p.device.Units*p.resident),
 		GroupSize: p.group,
@@ -174,4 +174,4 @@ func (p *deviceProgram) launchRounds(s *gpu.Stream, count uint32) {
 // deviceDivisor returns the kernels' Divisor.
 func deviceDivisor(n uint32) []uint32 { return []uint32{-n, uint32(1 << 32 / uint64(n))} }
 
-func (p *deviceProgram) Close() { p.periods.close() }
+func (p *program) Close() { p.periods.close() }

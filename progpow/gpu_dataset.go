@@ -38,13 +38,13 @@ type deviceDataset struct {
 	held       int64 // their bytes
 }
 
-func (p *deviceProgram) partsFor(entries uint32) int {
+func (p *program) partsFor(entries uint32) int {
 	return int(gpu.Groups(int64(entries), max(p.device.MaxAlloc/entrySize, 1)))
 }
 
 // Admit checks the largest epoch of the range against the memory that the device
 // would have without its present one.
-func (p *deviceProgram) Admit(lo, hi uint64) error {
+func (p *program) Admit(lo, hi uint64) error {
 	_, last, _, err := p.span(lo, hi)
 	if err != nil {
 		return err
@@ -68,13 +68,13 @@ func (p *deviceProgram) Admit(lo, hi uint64) error {
 	return err
 }
 
-func (p *deviceProgram) tooLarge(cache, dataset int64) error {
+func (p *program) tooLarge(cache, dataset int64) error {
 	return fmt.Errorf("%w: %s needs a cache of %v and a dataset of %v on %q, which allows %v in one piece",
 		powhash.ErrMemory, p.device.Setup.Spec.Name, mem.Size(cache), mem.Size(dataset), p.device.Setup.Device.Name, mem.Size(p.device.MaxAlloc))
 }
 
 // loadDataset builds anew if the dataset is suspect, since no sample can clear it.
-func (p *deviceProgram) loadDataset(s *gpu.Stream, data *epochData, suspect bool) {
+func (p *program) loadDataset(s *gpu.Stream, data *epochData, suspect bool) {
 	d := &p.dataset
 	if suspect || d.entries == 0 || d.number != data.number {
 		s.Fail(d.replace(p.device, data))
@@ -128,11 +128,11 @@ func (d *deviceDataset) free() {
 	d.Table, d.cache, d.table, d.entries, d.built, d.held = gpu.Table{}, nil, nil, 0, 0, 0
 }
 
-func (p *deviceProgram) report(done uint64) {
+func (p *program) report(done uint64) {
 	p.device.Setup.Progress(powhash.Progress{Task: "dataset", Epoch: p.dataset.number, Done: done, Total: uint64(p.dataset.entries)})
 }
 
-func (p *deviceProgram) buildDataset(s *gpu.Stream, data *epochData) {
+func (p *program) buildDataset(s *gpu.Stream, data *epochData) {
 	d := &p.dataset
 	start, total, perPart := d.built, uint64(d.entries), uint64(d.RowsPerPart)
 	grain := uint64(p.device.Units * p.fixedGroup) // entries: four groups to a unit
@@ -157,7 +157,7 @@ func (p *deviceProgram) buildDataset(s *gpu.Stream, data *epochData) {
 }
 
 // checkDataset compares some entries with the CPU's, and others each time.
-func (p *deviceProgram) checkDataset(s *gpu.Stream, data *epochData) {
+func (p *program) checkDataset(s *gpu.Stream, data *epochData) {
 	d, setup := &p.dataset, p.device.Setup
 	cpu := p.newBuilder(setup.Backend)
 	var got, want [entryItems]row

@@ -9,6 +9,8 @@ import (
 )
 
 var (
+	//go:embed kernel.cl
+	kernelSource string
 	//go:embed common.cl
 	commonSource string
 	//go:embed seal.cl
@@ -40,7 +42,7 @@ func (v *variant) fixedSource(sh shape) string {
 	blank := make([]byte, workSize)
 	s.define("OPENING", initializer(v.opening(blank)))
 	s.define("CLOSING", initializer(v.closing(blank, words{}, words{})))
-	return s.String() + keccak.Source + commonSource + sealSource + datasetSource
+	return s.String() + keccak.Source + commonSource + sealSource + datasetSource + kernelSource
 }
 
 func initializer(s state) string {
@@ -63,12 +65,12 @@ func (v *variant) periodSource(sh shape, height uint64, parts int) string {
 	s.define("PARTS", params)
 	s.define("CHOOSE_PART", choose)
 
-	var p program
+	var p routine
 	p.generate(v, height)
 	own := p.length - laneWords
 	s.define("STEPS", statements(p.steps()[:own]))
 	s.define("DATASET_STEPS", statements(p.steps()[own:]))
-	return s.String() + commonSource + roundsSource
+	return s.String() + commonSource + roundsSource + kernelSource
 }
 
 func statements(steps []step) string {

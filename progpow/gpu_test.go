@@ -228,12 +228,12 @@ func TestPeriodsLeakNothing(t *testing.T) {
 
 // TestManyPeriodsWithoutAGPU turns the periods over on a device that only loads and unloads.
 func TestManyPeriodsWithoutAGPU(t *testing.T) {
-	var p *deviceProgram
+	var p *program
 	spec := *engine.SpecOf(FiroPoW)
 	spec.OpenDevice = gpu.Opener(func(d *gpu.Device) (gpu.Program, error) {
-		program, err := FiroPoW.variant.newDeviceProgram(d)
-		p, _ = program.(*deviceProgram)
-		return program, err
+		made, err := FiroPoW.variant.newProgram(d)
+		p, _ = made.(*program)
+		return made, err
 	})
 	var compiles atomic.Int32
 	idle := drivertest.Compiler(90, func(string) error { compiles.Add(1); return nil })

@@ -37,7 +37,7 @@ type workspace struct {
 	seals    [width / sealLanes]states
 	opened   [width]words
 	mixes    [width]words
-	programs [width]program
+	routines [width]routine
 }
 
 // A kernel is a fast backend at work on one goroutine.
@@ -74,7 +74,7 @@ func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 
 func (k *kernel) open(work []powhash.Work) {
 	for h, w := range work {
-		k.programs[h].generate(k.variant, w.Height)
+		k.routines[h].generate(k.variant, w.Height)
 		k.setSeal(h, k.opening(w.Header))
 	}
 	k.permuteSeals(len(work))
@@ -133,7 +133,7 @@ func (k *kernel) mix(stop engine.Stop, data *epochData, lo, hi int) error {
 			if teams>>h&1 != 0 {
 				run, n = k.runTeam, team
 			}
-			run(k.regs[h:h+n], k.entries[h:h+n], k.programs[h].steps(), data.table, r%lanes)
+			run(k.regs[h:h+n], k.entries[h:h+n], k.routines[h].steps(), data.table, r%lanes)
 			h += n
 		}
 	}
@@ -151,7 +151,7 @@ func (k *kernel) mix(stop engine.Stop, data *epochData, lo, hi int) error {
 func (k *kernel) teams(lo, hi int) (starts uint32) {
 	alike := 0
 	for h := hi - 1; h >= lo; h-- {
-		if alike++; h+1 < hi && k.programs[h].number != k.programs[h+1].number {
+		if alike++; h+1 < hi && k.routines[h].number != k.routines[h+1].number {
 			alike = 1
 		}
 		if alike >= team && k.runTeam != nil {

@@ -17,79 +17,14 @@ import (
 	"github.com/powhash/powhash/internal/gpu"
 )
 
-// Algorithm is ProgPoW with its [Params] fixed. It is a [powhash.Algorithm].
+// Algorithm is ProgPoW with its [Params] fixed. It implements
+// [powhash.Algorithm].
 type Algorithm struct {
 	algorithm
 	variant *variant
 }
 
 type algorithm = engine.Algorithm
-
-// The difficulty-1 targets that pools use.
-var (
-	ravencoinDiff1 = powhash.Target{4: 0xff}
-	bitcoinDiff1   = powhash.Target{4: 0xff, 5: 0xff}
-)
-
-var (
-	// ProgPoW092 is "progpow-0.9.2".
-	ProgPoW092 = preset("progpow-0.9.2", ravencoinDiff1, Params{
-		Period: 50, EpochLength: 30000, Parents: 256, DatasetSize: 1024 << 20,
-		Registers: 32, CacheLoads: 12, MathSteps: 20, Sealing: SealOld,
-	})
-
-	// ProgPoW093 is "progpow-0.9.3".
-	ProgPoW093 = preset("progpow-0.9.3", ravencoinDiff1, Params{
-		Period: 10, EpochLength: 30000, Parents: 256, DatasetSize: 1024 << 20,
-		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealOld,
-	})
-
-	// ProgPoW094 is "progpow-0.9.4", as its published vectors define it. Its
-	// prose and its sample miner differ from them.
-	ProgPoW094 = preset("progpow-0.9.4", ravencoinDiff1, Params{
-		Period: 10, EpochLength: 30000, Parents: 512, DatasetSize: 1024 << 20,
-		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealZero,
-	})
-
-	// KawPow is "kawpow", the proof of work of Ravencoin. Its text does begin
-	// in lower case.
-	KawPow = preset("kawpow", ravencoinDiff1, Params{
-		Period: 3, EpochLength: 7500, Parents: 512, DatasetSize: 1024 << 20,
-		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealText, Text: "rAVENCOINKAWPOW",
-	})
-
-	// FiroPoW is "firopow", the proof of work of Firo's main network.
-	FiroPoW = preset("firopow", bitcoinDiff1, Params{
-		Period: 1, EpochLength: 1300, Parents: 512, DatasetSize: 1536 << 20,
-		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealPadded,
-		FreezeFrom: 927, FrozenEpoch: 650,
-	})
-
-	// EvrProgPow is "evrprogpow", the proof of work of Evrmore.
-	EvrProgPow = preset("evrprogpow", ravencoinDiff1, Params{
-		Period: 3, EpochLength: 12000, Parents: 512, DatasetSize: 3072 << 20,
-		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealText, Text: "EVRMORE-PROGPOW",
-	})
-
-	// MeowPow is "meowpow", the proof of work of Meowcoin.
-	MeowPow = preset("meowpow", ravencoinDiff1, Params{
-		Period: 6, EpochLength: 7500, Parents: 512, DatasetSize: 1024 << 20,
-		Registers: 16, CacheLoads: 6, MathSteps: 9, Sealing: SealText, Text: "MEOWCOINMEOWPOW",
-		ScaleFrom: 110, Scale: 4,
-	})
-)
-
-var presets = []*Algorithm{ProgPoW092, ProgPoW093, ProgPoW094, KawPow, FiroPoW, EvrProgPow, MeowPow}
-
-func init() {
-	for _, a := range presets {
-		powhash.Register(nil, a)
-	}
-}
-
-func preset(name string, diff1 powhash.Target, p Params) *Algorithm {
-	return newAlgorithm(name, diff1, &variant{p, standardGrowth})
-}
 
 // NewAlgorithm returns the algorithm with these parameters. Unless they are a
 // preset's, [powhash.Lookup] does not know its name.
@@ -116,7 +51,7 @@ func newAlgorithm(name string, diff1 powhash.Target, v *variant) *Algorithm {
 		SelfTest:   selfTest,
 		Screen:     v.screen,
 		Epochs:     v.newEpochs,
-		OpenDevice: gpu.Opener(v.newDeviceProgram),
+		OpenDevice: gpu.Opener(v.newProgram),
 	})
 	return a
 }

@@ -13,17 +13,17 @@ import (
 	"github.com/powhash/powhash/internal/keccak"
 )
 
-// A reference follows the specification, and is never tuned. It always works
+// A refKernel follows the specification, and is never tuned. It always works
 // from the light cache.
-type reference struct {
+type refKernel struct {
 	*variant
-	program program
+	routine routine
 	k512    hash.Hash
 	buffer  [rowSize]byte
 }
 
-func newReference(v *variant) *reference {
-	return &reference{variant: v, k512: sha3.NewLegacyKeccak512()}
+func newRefKernel(v *variant) *refKernel {
+	return &refKernel{variant: v, k512: sha3.NewLegacyKeccak512()}
 }
 
 func epochSeed(number uint64) (seed [32]byte) {
@@ -36,7 +36,7 @@ func epochSeed(number uint64) (seed [32]byte) {
 	return seed
 }
 
-func (ref *reference) hashBytes(b []byte) (digest row) {
+func (ref *refKernel) hashBytes(b []byte) (digest row) {
 	ref.k512.Reset()
 	ref.k512.Write(b)
 	ref.k512.Sum(ref.buffer[:0])
@@ -46,14 +46,14 @@ func (ref *reference) hashBytes(b []byte) (digest row) {
 	return digest
 }
 
-func (ref *reference) hashRow(r row) row {
+func (ref *refKernel) hashRow(r row) row {
 	for i, word := range r {
 		binary.LittleEndian.PutUint32(ref.buffer[4*i:], word)
 	}
 	return ref.hashBytes(ref.buffer[:])
 }
 
-func (ref *reference) fillCache(stop engine.Stop, cache []row, seed [32]byte, meter *epoch.Meter) error {
+func (ref *refKernel) fillCache(stop engine.Stop, cache []row, seed [32]byte, meter *epoch.Meter) error {
 	n := uint32(len(cache))
 	for pass := range cachePasses {
 		for i := range n {
@@ -78,7 +78,7 @@ func (ref *reference) fillCache(stop engine.Stop, cache []row, seed [32]byte, me
 	return nil
 }
 
-func (ref *reference) item(cache []row, i uint32) row {
+func (ref *refKernel) item(cache []row, i uint32) row {
 	n := uint32(len(cache))
 	m := cache[i%n]
 	m[0] ^= i
@@ -92,7 +92,7 @@ func (ref *reference) item(cache []row, i uint32) row {
 	return ref.hashRow(m)
 }
 
-func (ref *reference) items(stop engine.Stop, cache *lightCache, first uint32, out []row) error {
+func (ref *refKernel) items(stop engine.Stop, cache *lightCache, first uint32, out []row) error {
 	for i := range out {
 		if err := stop.Err(); err != nil {
 			return err
@@ -103,7 +103,7 @@ func (ref *reference) items(stop engine.Stop, cache *lightCache, first uint32, o
 }
 
 // Hash implements [engine.Kernel].
-func (ref *reference) Hash(stop engine.Stop, b engine.Batch) (err error) {
+func (ref *refKernel) Hash(stop engine.Stop, b engine.Batch) (err error) {
 	for i, w := range b.Work {
 		if b.Out[i], err = ref.hash(stop, dataOf(b.Epoch), w); err != nil {
 			return err
@@ -112,7 +112,7 @@ func (ref *reference) Hash(stop engine.Stop, b engine.Batch) (err error) {
 	return nil
 }
 
-func (ref *reference) hash(stop engine.Stop, data *epochData, w powhash.Work) (powhash.Result, error) {
+func (ref *refKernel) hash(stop engine.Stop, data *epochData, w powhash.Work) (powhash.Result, error) {
 	opened := refPermute(ref.opening(w.Header))
 
 	var regs [lanes][maxRegisters]uint32
@@ -124,7 +124,7 @@ func (ref *reference) hash(stop engine.Stop, data *epochData, w powhash.Work) (p
 		}
 	}
 
-	ref.program.generate(ref.variant, w.Height)
+	ref.routine.generate(ref.variant, w.Height)
 	for r := range rounds {
 		var entry [entryItems]row
 		x := regs[r%lanes][0] % data.entries.n
@@ -133,7 +133,7 @@ func (ref *reference) hash(stop engine.Stop, data *epochData, w powhash.Work) (p
 		}
 		for l := range lanes {
 			at := laneWords * ((l ^ r) % lanes)
-			refRun(ref.program.steps(), &regs[l], data.table, entry[at/rowWords][at%rowWords:])
+			refRun(ref.routine.steps(), &regs[l], data.table, entry[at/rowWords][at%rowWords:])
 		}
 	}
 

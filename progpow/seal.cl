@@ -44,35 +44,3 @@ FUNCTION void close_hash(Record record, u32 digest[8]) {
 #pragma unroll
 	for (int i = 0; i < 8; i++) digest[i] = swap32(s[i]);
 }
-
-// The opening kernels also reset the count of turns for run_rounds.
-KERNEL(GROUP) open_range(GLOBAL Record *records, u32 count, GLOBAL u32 *turns, HeaderHash header, u64 start) {
-	u32 i = thread_id();
-	if (i == 0) *turns = 0;
-	if (i < count) open_hash(records + i, header, (u32)(start + i), (u32)((start + i) >> 32));
-}
-
-KERNEL(GROUP) close_range(GLOBAL const Record *records, u32 count, u32 first, u64 target, GLOBAL u32 *hits) {
-	u32 i = thread_id(), digest[8];
-	if (i >= count) return;
-	close_hash(records[i], digest);
-	if (((u64)digest[0] << 32 | digest[1]) <= target) report(hits, first + i);
-}
-
-KERNEL(GROUP) open_batch(GLOBAL Record *records, u32 count, GLOBAL u32 *turns, u32 first, GLOBAL const u32 *headers) {
-	u32 i = thread_id();
-	if (i == 0) *turns = 0;
-	if (i >= count) return;
-	GLOBAL const u32 *words = headers + 10 * (first + i);
-	open_hash(records + i, *(GLOBAL const HeaderHash *)words, words[8], words[9]);
-}
-
-KERNEL(GROUP) close_batch(GLOBAL const Record *records, u32 count, u32 first, GLOBAL u32x4 *results) {
-	u32 i = thread_id(), digest[8];
-	if (i >= count) return;
-	close_hash(records[i], digest);
-	GLOBAL u32x4 *result = results + 4 * (first + i);
-	result[0] = make_u32x4(digest[7], digest[6], digest[5], digest[4]);
-	result[1] = make_u32x4(digest[3], digest[2], digest[1], digest[0]);
-	result[2] = records[i].mix[0], result[3] = records[i].mix[1];
-}

@@ -23,7 +23,7 @@ func TestProgram3000(t *testing.T) {
 		}
 	}
 	for a, height := range map[*Algorithm]uint64{ProgPoW093: 30000, ProgPoW094: 30009, KawPow: 9002, EvrProgPow: 9000, FiroPoW: 3000} {
-		var p program
+		var p routine
 		p.generate(a.variant, height)
 		var got []string
 		for i, s := range p.steps() {
@@ -43,7 +43,7 @@ func TestProgram3000(t *testing.T) {
 }
 
 func TestSelfTestHasEveryStep(t *testing.T) {
-	var p program
+	var p routine
 	p.generate(&selfTestVariant, selfTest().Height)
 	seen := map[any]bool{}
 	for _, s := range p.steps() {

@@ -70,23 +70,23 @@ type step struct {
 	rot       uint8 // 1 to 31
 }
 
-// A program is what every lane does in every round of one period. The CPU
-// kernels interpret it, and GPU source is printed from it.
-type program struct {
+// A routine is the random program of a period: what every lane does in every
+// round. The CPU kernels interpret it, and GPU source is printed from it.
+type routine struct {
 	number uint64
 	length int // zero until it is generated
 	all    [2*maxSteps + laneWords]step
 }
 
-func (p *program) steps() []step { return p.all[:p.length] }
+func (p *routine) steps() []step { return p.all[:p.length] }
 
-func (p *program) add(op op, a, b uint32, dst uint8, selector uint32) {
+func (p *routine) add(op op, a, b uint32, dst uint8, selector uint32) {
 	p.all[p.length] = step{op, uint8(a), uint8(b), dst, merge(selector % 4), uint8(selector>>16%31 + 1)}
 	p.length++
 }
 
-// generate makes p the program of a height, unless it is that already.
-func (p *program) generate(v *variant, height uint64) {
+// generate makes p the routine of a height, unless it is that already.
+func (p *routine) generate(v *variant, height uint64) {
 	number := height / v.Period
 	if p.length > 0 && p.number == number {
 		return
