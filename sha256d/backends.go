@@ -1,10 +1,33 @@
 package sha256d
 
 import (
-	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/sha2"
 )
+
+// A method is what one fast backend does differently from another.
+type method struct {
+	name      string
+	available bool
+	scan      scanFunc
+	group     int      // nonces for each element of hits
+	batch     sha2.ISA // for headers in lanes
+	single    sha2.ISA // for a header alone
+}
+
+// A scanFunc tries one group of consecutive nonces for each element of hits, of
+// which there is at least one. It sets bit i of an element if the top 32 bits of
+// the digest of its group's nonce i are within j.limit. Nonces wrap round.
+type scanFunc func(j *job, first uint32, hits []uint16)
+
+// fewestInLanes returns how many headers it takes for lanes to beat hashing
+// them one by one. With SHA instructions for that, it is about half a vector.
+func (m *method) fewestInLanes() int {
+	if m.single == sha2.Generic {
+		return 2
+	}
+	return m.batch.Width()/2 + 1
+}
 
 // backends returns those that this machine can run, fastest first.
 func backends() []engine.Backend {
@@ -25,18 +48,3 @@ func backends() []engine.Backend {
 		Sum:  refDigest,
 	})
 }
-
-// refKernel is no Scanner, so that its search takes no shortcut.
-type refKernel struct{}
-
-func (refKernel) Hash(stop engine.Stop, b engine.Batch) error {
-	for i, w := range b.Work {
-		if err := stop.Err(); err != nil {
-			return err
-		}
-		b.Out[i] = powhash.Result{Digest: refDigest(w.Header)}
-	}
-	return nil
-}
-
-func refDigest(header []byte) powhash.Digest { return powhash.DigestFromLE(refSum(header)) }

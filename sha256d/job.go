@@ -32,10 +32,8 @@ type block struct {
 	wk [64]uint32
 }
 
-const (
-	headerSize = 80
-	nonceWord  = 3 // the place of the byte-swapped nonce in the header's last block
-)
+// nonceWord is the place of the byte-swapped nonce in the header's last block.
+const nonceWord = 3
 
 func (j *job) prepare(header []byte, target *powhash.Target) {
 	j.header = block{words: [16]uint32{4: 1 << 31, 15: headerSize * 8}, start: sha2.IV}

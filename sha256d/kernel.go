@@ -8,21 +8,6 @@ import (
 	"github.com/powhash/powhash/internal/sha2"
 )
 
-// A scanFunc tries one group of consecutive nonces for each element of hits, of
-// which there is at least one. It sets bit i of an element if the top 32 bits of
-// the digest of its group's nonce i are within j.limit. Nonces wrap round.
-type scanFunc func(j *job, first uint32, hits []uint16)
-
-// A method is what one fast backend does differently from another.
-type method struct {
-	name      string
-	available bool
-	scan      scanFunc
-	group     int      // nonces for each element of hits
-	batch     sha2.ISA // for headers in lanes
-	single    sha2.ISA // for a header alone
-}
-
 // Work between two looks at Stop: about 100 microseconds of it.
 const (
 	noncesPerCall  = 4096
@@ -84,17 +69,4 @@ func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 		}
 	}
 	return nil
-}
-
-// fewestInLanes returns how many headers it takes for lanes to beat hashing
-// them one by one. With SHA instructions for that, it is about half a vector.
-func (m *method) fewestInLanes() int {
-	if m.single == sha2.Generic {
-		return 2
-	}
-	return m.batch.Width()/2 + 1
-}
-
-func blockDigester(isa sha2.ISA) func(header []byte) powhash.Digest {
-	return func(header []byte) powhash.Digest { return powhash.DigestFromLE(sumBlocks(isa, header)) }
 }

@@ -180,28 +180,3 @@ func TestKernelAllocatesNothing(t *testing.T) {
 		}
 	})
 }
-
-func reportRate(b *testing.B, hashesPerOp int) {
-	b.ReportMetric(float64(b.N)*float64(hashesPerOp)/b.Elapsed().Seconds()/1e6, "MH/s")
-}
-
-func BenchmarkKernelScan(b *testing.B) {
-	eachKernel(b, func(b *testing.B, k *kernel) {
-		const count = 1 << 17
-		r := rangeWithLimit(seededBytes(0, 80), 0, count, 0)
-		for b.Loop() {
-			_, _ = k.Scan(context.Background(), r, nil)
-		}
-		reportRate(b, count)
-	})
-}
-
-func BenchmarkKernelHash(b *testing.B) {
-	eachKernel(b, func(b *testing.B, k *kernel) {
-		batch := seededBatch(1024)
-		for b.Loop() {
-			_ = k.Hash(context.Background(), batch)
-		}
-		reportRate(b, len(batch.Work))
-	})
-}

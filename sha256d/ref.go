@@ -5,10 +5,28 @@ import (
 	"math/big"
 	"math/bits"
 	"sync"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/engine"
 )
 
 // The reference follows FIPS 180-4, whose sections the comments name. It is
 // never tuned, and shares nothing with the other backends, not even constants.
+
+// refKernel is no Scanner, so that its search takes no shortcut.
+type refKernel struct{}
+
+func (refKernel) Hash(stop engine.Stop, b engine.Batch) error {
+	for i, w := range b.Work {
+		if err := stop.Err(); err != nil {
+			return err
+		}
+		b.Out[i] = powhash.Result{Digest: refDigest(w.Header)}
+	}
+	return nil
+}
+
+func refDigest(header []byte) powhash.Digest { return powhash.DigestFromLE(refSum(header)) }
 
 // refSum returns SHA-256(SHA-256(data)).
 func refSum(data []byte) [32]byte {

@@ -10,33 +10,30 @@ import (
 	"github.com/powhash/powhash/internal/gpu"
 )
 
-// Algorithm is sha256d as a [powhash.Algorithm]. It has that interface's methods and
-// no parameters, so [Bitcoin] is the only one.
+const headerSize = 80
+
+// Algorithm is sha256d, which has no parameters, so [Bitcoin] is the only one. It
+// implements [powhash.Algorithm].
 type Algorithm struct{ algorithm }
 
 type algorithm = engine.Algorithm
-
-// Bitcoin is the proof of work of Bitcoin, and of the chains that share it.
-var Bitcoin = newAlgorithm()
-
-func init() { powhash.Register(nil, Bitcoin) }
 
 func newAlgorithm() *Algorithm {
 	a := new(Algorithm)
 	a.algorithm = engine.NewAlgorithm(a, engine.Spec{
 		Name:       "sha256d",
 		Diff1:      powhash.Target{4: 0xff, 5: 0xff},
-		NonceAt:    map[int]int{80: 76},
+		NonceAt:    map[int]int{headerSize: 76},
 		NonceBits:  32,
 		Backends:   backends(),
-		SelfTest:   genesis,
+		SelfTest:   selfTest,
 		OpenDevice: gpu.Opener(newProgram),
 	})
 	return a
 }
 
-// genesis is Bitcoin's first block.
-func genesis() engine.Answer {
+// selfTest is Bitcoin's first block.
+func selfTest() engine.Answer {
 	return engine.HexAnswer(
 		"010000000000000000000000000000000000000000000000000000000000000000000000"+
 			"3ba3edfd7a7b12b27ac72c3e67768f617fc81bc3888a51323a9fb8aa4b1e5e4a29ab5f49ffff001d1dac2b7c",

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
+	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/sha2"
 )
 
@@ -37,4 +38,8 @@ func sumBlocks(isa sha2.ISA, data []byte) [32]byte {
 	isa.Blocks(&s, last[:])
 	s.Put(digest)
 	return *digest
+}
+
+func blockDigester(isa sha2.ISA) func(header []byte) powhash.Digest {
+	return func(header []byte) powhash.Digest { return powhash.DigestFromLE(sumBlocks(isa, header)) }
 }

@@ -33,17 +33,3 @@ func TestSumAllocatesNothing(t *testing.T) {
 		t.Errorf("got %v allocations, want none", allocs)
 	}
 }
-
-func BenchmarkSum(b *testing.B) {
-	header := seededBytes(0, 80)
-	run := func(name string, sum func([]byte) [32]byte) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				sum(header)
-			}
-		})
-	}
-	run("Sum", Sum)
-	run("stdlib", stdlibSum)
-	run("reference", refSum)
-}

@@ -1,0 +1,49 @@
+package sha256d
+
+import (
+	"context"
+	"testing"
+
+	"github.com/powhash/powhash/internal/conformance"
+)
+
+func reportRate(b *testing.B, hashesPerOp int) {
+	b.ReportMetric(float64(b.N)*float64(hashesPerOp)/b.Elapsed().Seconds()/1e6, "MH/s")
+}
+
+func BenchmarkKernelScan(b *testing.B) {
+	eachKernel(b, func(b *testing.B, k *kernel) {
+		const count = 1 << 17
+		r := rangeWithLimit(seededBytes(0, 80), 0, count, 0)
+		for b.Loop() {
+			_, _ = k.Scan(context.Background(), r, nil)
+		}
+		reportRate(b, count)
+	})
+}
+
+func BenchmarkKernelHash(b *testing.B) {
+	eachKernel(b, func(b *testing.B, k *kernel) {
+		batch := seededBatch(1024)
+		for b.Loop() {
+			_ = k.Hash(context.Background(), batch)
+		}
+		reportRate(b, len(batch.Work))
+	})
+}
+
+func BenchmarkSum(b *testing.B) {
+	header := seededBytes(0, 80)
+	run := func(name string, sum func([]byte) [32]byte) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				sum(header)
+			}
+		})
+	}
+	run("Sum", Sum)
+	run("stdlib", stdlibSum)
+	run("reference", refSum)
+}
+
+func BenchmarkManners(b *testing.B) { conformance.Manners(b, suite) }

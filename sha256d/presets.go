@@ -1,0 +1,8 @@
+package sha256d
+
+import "github.com/powhash/powhash"
+
+// Bitcoin is "sha256d", the proof of work of Bitcoin and of the chains that share it.
+var Bitcoin *Algorithm = newAlgorithm()
+
+func init() { powhash.Register(nil, Bitcoin) }
