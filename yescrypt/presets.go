@@ -5,64 +5,64 @@ import "github.com/powhash/powhash"
 // The presets of yescrypt 0.5. Each one's name is its own in lower case.
 var (
 	// Yescrypt is the function of GlobalBoost-Y and Myriad.
-	Yescrypt = preset("yescrypt", Params{Version: Version05, N: 2048, R: 8, PersIsHeader: true})
+	Yescrypt *Algorithm = preset("yescrypt", Params{Version: Version05, N: 2048, R: 8, PersIsHeader: true})
 
 	// YescryptR8G is Koto's: Yescrypt, and its 112-byte headers from block version 5 on.
-	YescryptR8G = preset("yescryptr8g", Params{Version: Version05, N: 2048, R: 8, PersIsHeader: true, Sapling: true})
+	YescryptR8G *Algorithm = preset("yescryptr8g", Params{Version: Version05, N: 2048, R: 8, PersIsHeader: true, Sapling: true})
 
 	// YescryptR8 is BitZeny's.
-	YescryptR8 = preset("yescryptr8", Params{Version: Version05, N: 2048, R: 8, Pers: "Client Key"})
+	YescryptR8 *Algorithm = preset("yescryptr8", Params{Version: Version05, N: 2048, R: 8, Pers: "Client Key"})
 
 	// YescryptR16 is Yenten's, up to a header time of 1553904000.
-	YescryptR16 = preset("yescryptr16", Params{Version: Version05, N: 4096, R: 16, Pers: "Client Key"})
+	YescryptR16 *Algorithm = preset("yescryptr16", Params{Version: Version05, N: 4096, R: 16, Pers: "Client Key"})
 
 	// YescryptR24 is JagaricoinR's.
-	YescryptR24 = preset("yescryptr24", Params{Version: Version05, N: 4096, R: 24, Pers: "Jagaricoin"})
+	YescryptR24 *Algorithm = preset("yescryptr24", Params{Version: Version05, N: 4096, R: 24, Pers: "Jagaricoin"})
 
 	// YescryptR32 is WAVI's.
-	YescryptR32 = preset("yescryptr32", Params{Version: Version05, N: 4096, R: 32, Pers: "WaviBanana"})
+	YescryptR32 *Algorithm = preset("yescryptr32", Params{Version: Version05, N: 4096, R: 32, Pers: "WaviBanana"})
 )
 
 // The presets of yespower 1.0. Each one's name is its own in lower case.
 var (
 	// Yespower is the function of Bellcoin, Whive and Smartiecoin.
-	Yespower = yespower("yespower", "")
+	Yespower *Algorithm = yespower("yespower", "")
 
 	// YespowerR16 is Yenten's, after a header time of 1553904000.
-	YespowerR16 = preset("yespowerr16", Params{Version: Version10, N: 4096, R: 16})
+	YespowerR16 *Algorithm = preset("yespowerr16", Params{Version: Version10, N: 4096, R: 16})
 
 	// YespowerTide is Tidecoin's.
-	YespowerTide = preset("yespowertide", Params{Version: Version10, N: 2048, R: 8})
+	YespowerTide *Algorithm = preset("yespowertide", Params{Version: Version10, N: 2048, R: 8})
 
 	// YespowerSugar is Sugarchain's.
-	YespowerSugar = yespower("yespowersugar", "Satoshi Nakamoto 31/Oct/2008 Proof-of-work is essentially one-CPU-one-vote")
+	YespowerSugar *Algorithm = yespower("yespowersugar", "Satoshi Nakamoto 31/Oct/2008 Proof-of-work is essentially one-CPU-one-vote")
 
 	// CPUPower is CPUchain's.
-	CPUPower = yespower("cpupower", "CPUpower: The number of CPU working or available for proof-of-work mining")
+	CPUPower *Algorithm = yespower("cpupower", "CPUpower: The number of CPU working or available for proof-of-work mining")
 
 	// YespowerURX is UraniumX's.
-	YespowerURX = yespower("yespowerurx", "UraniumX")
+	YespowerURX *Algorithm = yespower("yespowerurx", "UraniumX")
 
 	// YespowerMGPC is MagpieCoin's.
-	YespowerMGPC = yespower("yespowermgpc", "Magpies are birds of the Corvidae family.")
+	YespowerMGPC *Algorithm = yespower("yespowermgpc", "Magpies are birds of the Corvidae family.")
 
 	// YespowerADVC is AdventureCoin's.
-	YespowerADVC = yespower("yespoweradvc", "Let the quest begin")
+	YespowerADVC *Algorithm = yespower("yespoweradvc", "Let the quest begin")
 
 	// YespowerLTNCG is LightningCash's.
-	YespowerLTNCG = yespower("yespowerltncg", "LTNCGYES")
+	YespowerLTNCG *Algorithm = yespower("yespowerltncg", "LTNCGYES")
 
 	// YespowerLITB is LightBit's, whose personalization does end in mid-word.
-	YespowerLITB = yespower("yespowerlitb", "LITBpower: The number of LITB working or available for proof-of-work mini")
+	YespowerLITB *Algorithm = yespower("yespowerlitb", "LITBpower: The number of LITB working or available for proof-of-work mini")
 
 	// YespowerIC is IsotopeC's.
-	YespowerIC = yespower("yespoweric", "IsotopeC")
+	YespowerIC *Algorithm = yespower("yespoweric", "IsotopeC")
 
 	// YespowerIOTS is that of IOTS.
-	YespowerIOTS = yespower("yespoweriots", "Iots is committed to the development of IOT")
+	YespowerIOTS *Algorithm = yespower("yespoweriots", "Iots is committed to the development of IOT")
 
 	// YespowerARWN is Arowanacoin's.
-	YespowerARWN = yespower("yespowerarwn", "ARWN")
+	YespowerARWN *Algorithm = yespower("yespowerarwn", "ARWN")
 )
 
 var presets []*Algorithm

@@ -1,12 +1,15 @@
 package yescrypt
 
 import (
+	"errors"
+	"reflect"
 	"testing"
 	"time"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/conformance"
 	"github.com/powhash/powhash/internal/driver"
+	"github.com/powhash/powhash/internal/driver/drivertest"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/gpu"
 )
@@ -48,15 +51,13 @@ func TestLayoutFor(t *testing.T) {
 // Any device can run the layouts that others would choose. Launches of one step
 // each show that a hash can resume anywhere.
 func TestOtherLayouts(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles kernels")
-	}
+	skipIfShort(t)
 	for name, l := range map[string]layout{
 		"banked": {version: Version05, groups: 2, width: 11, shared: true, bankable: true},
 		"global": {version: Version10, groups: 2, width: 3},
 	} {
 		p := Params{Version: l.version, N: 32, R: 9, Pers: name}
-		a, maxShared := Unchecked(p), 0
+		a, maxShared := unchecked(p), 0
 		engine.SpecOf(a).OpenDevice = gpu.Opener(func(d *gpu.Device) (gpu.Program, error) {
 			maxShared = d.MaxShared
 			return p.buildProgram(d, l)
@@ -90,20 +91,28 @@ func TestOtherLayouts(t *testing.T) {
 	}
 }
 
-func TestPairFits(t *testing.T) {
-	for _, c := range []struct {
-		version Version
-		l1, l2  int
-		want    bool
-	}{
-		{Version05, 16 << 10, 128 << 10, true},
-		{Version05, 8 << 10, 1 << 20, false},
-		{Version10, 16 << 10, 256 << 10, true},
-		{Version10, 16 << 10, 128 << 10, false},
-		{Version10, 0, 0, true},
-	} {
-		if got := c.version.pairFits(c.l1, c.l2); got != c.want {
-			t.Errorf("%+v: got %v", c, got)
+func TestSmallDevice(t *testing.T) {
+	skipIfShort(t)
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		const reserve = 32 << 20 // that no program is given
+		for _, spy := range []*drivertest.Spy{{MaxAlloc: 2 << 20}, {Memory: reserve + 2<<20}} {
+			spy.Before = func(step string) error {
+				if step == "alloc" {
+					t.Error("it allocated before it refused")
+				}
+				return nil
+			}
+			if _, err := Yescrypt.New(t.Context(), powhash.Config{Device: spy.On(d)}); !errors.Is(err, powhash.ErrMemory) {
+				t.Errorf("no room for one table: %v", err)
+			}
 		}
-	}
+
+		job := powhash.Job{Work: powhash.Work{Header: make([]byte, 80)}, Target: conformance.Easiest, Count: 3}
+		want := conformance.Solve(t, conformance.Open(t, Yescrypt, powhash.Config{}), job)
+		for _, spy := range []*drivertest.Spy{{MaxAlloc: 3 << 20}, {Memory: reserve + 3<<20}} {
+			if got := conformance.Solve(t, conformance.Open(t, Yescrypt, powhash.Config{Device: spy.On(d)}), job); !reflect.DeepEqual(got, want) {
+				t.Errorf("with room for one table: %v, want %v", got, want)
+			}
+		}
+	})
 }

@@ -1,0 +1,29 @@
+package yescrypt
+
+import (
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/conformance"
+)
+
+func BenchmarkManners(b *testing.B) {
+	for _, a := range []powhash.Algorithm{Yescrypt, Yespower} {
+		b.Run(a.Name(), func(b *testing.B) { conformance.Manners(b, conformance.Case{Algorithm: a}) })
+	}
+}
+
+func BenchmarkHash(b *testing.B) {
+	for _, a := range []powhash.Algorithm{Yescrypt, YescryptR16, YescryptR32, Yespower, YespowerR16} {
+		b.Run(a.Name(), func(b *testing.B) {
+			h, w := conformance.Open(b, a, powhash.Config{Threads: 1}), powhash.Work{Header: make([]byte, 80)}
+			for b.Loop() {
+				w.Header[76]++
+				if _, err := h.Hash(b.Context(), w); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "H/s")
+		})
+	}
+}
