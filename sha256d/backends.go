@@ -1,6 +1,7 @@
 package sha256d
 
 import (
+	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/sha2"
 )
@@ -13,6 +14,9 @@ type method struct {
 	group     int      // nonces for each element of hits
 	batch     sha2.ISA // for headers in lanes
 	single    sha2.ISA // for a header alone
+
+	load  func(l *lanes, work []powhash.Work) // puts a header in each lane
+	store func(l *lanes, n int)               // sets the first n sums from the state
 }
 
 // A scanFunc tries one group of consecutive nonces for each element of hits, of

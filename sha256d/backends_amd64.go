@@ -15,22 +15,27 @@ func methods() []method {
 		{
 			name: "avx512", available: cpu.AVX512,
 			scan: scanAVX512, group: 16, batch: sha2.AVX512, single: sha2.Serial(),
+			load: loadAVX2, store: storeAVX2,
 		},
 		{
 			name: "avx512+sha-ni", available: cpu.AVX512 && mixes,
 			scan: scanAVX512SHANI, group: 8, batch: sha2.AVX512, single: sha2.SHANI,
+			load: loadAVX2, store: storeAVX2,
 		},
 		{
 			name: "avx2+sha-ni", available: cpu.AVX2 && mixes,
 			scan: scanAVX2SHANI, group: 8, batch: sha2.SHANI, single: sha2.SHANI,
+			load: loadAVX2, store: storeAVX2,
 		},
 		{
 			name: "sha-ni", available: cpu.SHANI,
 			scan: scanSHANI, group: 4, batch: sha2.SHANI, single: sha2.SHANI,
+			load: loadGeneric, store: storeGeneric,
 		},
 		{
 			name: "avx2", available: cpu.AVX2,
 			scan: scanAVX2, group: 8, batch: sha2.AVX2, single: sha2.Generic,
+			load: loadAVX2, store: storeAVX2,
 		},
 		generic,
 	}
@@ -60,6 +65,29 @@ func digester(isa sha2.ISA) func(header []byte) powhash.Digest {
 		return powhash.DigestFromLE(digest)
 	}
 }
+
+// loadAVX2 gives spare lanes the last header again.
+func loadAVX2(l *lanes, work []powhash.Work) {
+	for lane := 0; lane < len(work); lane += 8 {
+		var headers [8]*[headerSize]byte
+		for i := range headers {
+			headers[i] = (*[headerSize]byte)(work[min(lane+i, len(work)-1)].Header)
+		}
+		loadEightAVX2(l, &headers, lane)
+	}
+}
+
+func storeAVX2(l *lanes, n int) {
+	for lane := 0; lane < n; lane += 8 {
+		storeEightAVX2(l, lane)
+	}
+}
+
+//go:noescape
+func loadEightAVX2(l *lanes, headers *[8]*[headerSize]byte, lane int)
+
+//go:noescape
+func storeEightAVX2(l *lanes, lane int)
 
 //go:noescape
 func sumHeaderSHANI(digest *[32]byte, header *[headerSize]byte, iv *sha2.State, k *[64]uint32)

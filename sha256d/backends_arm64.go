@@ -10,7 +10,11 @@ import (
 // methods returns every fast backend of this architecture, fastest first.
 func methods() []method {
 	return []method{
-		{name: "sha2", available: cpu.SHA2, scan: scanSHA2, group: 4, batch: sha2.SHA2, single: sha2.SHA2},
+		{
+			name: "sha2", available: cpu.SHA2,
+			scan: scanSHA2, group: 4, batch: sha2.SHA2, single: sha2.SHA2,
+			load: loadGeneric, store: storeGeneric,
+		},
 		generic,
 	}
 }

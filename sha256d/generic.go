@@ -1,12 +1,37 @@
 package sha256d
 
 import (
+	"encoding/binary"
 	"math/bits"
 
+	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/sha2"
 )
 
-var generic = method{name: "generic", available: true, scan: scanGeneric, group: 1}
+var generic = method{
+	name: "generic", available: true,
+	scan: scanGeneric, group: 1,
+	load: loadGeneric, store: storeGeneric,
+}
+
+func loadGeneric(l *lanes, work []powhash.Work) {
+	for lane := range work {
+		header := work[lane].Header[:headerSize]
+		l.header[0].SetLane(lane, header[:sha2.BlockSize])
+		l.header[1].SetLane(lane, header[sha2.BlockSize:])
+	}
+}
+
+func storeGeneric(l *lanes, n int) {
+	s := &l.state
+	for lane := range l.sums[:n] {
+		sum := &l.sums[lane]
+		binary.BigEndian.PutUint64(sum[0:], uint64(s[0][lane])<<32|uint64(s[1][lane]))
+		binary.BigEndian.PutUint64(sum[8:], uint64(s[2][lane])<<32|uint64(s[3][lane]))
+		binary.BigEndian.PutUint64(sum[16:], uint64(s[4][lane])<<32|uint64(s[5][lane]))
+		binary.BigEndian.PutUint64(sum[24:], uint64(s[6][lane])<<32|uint64(s[7][lane]))
+	}
+}
 
 func scanGeneric(j *job, first uint32, hits []uint16) {
 	// Each nonce overwrites the words that vary, and leaves the others.

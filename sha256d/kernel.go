@@ -61,7 +61,7 @@ func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 			}
 		}
 		if work := b.Work[i:min(i+sha2.Lanes, len(b.Work))]; len(work) >= k.fewestInLanes() {
-			k.lanes.hash(k.batch, work, b.Out[i:])
+			k.lanes.hash(&k.method, work, b.Out[i:])
 		} else {
 			for n, w := range work {
 				b.Out[i+n] = powhash.Result{Digest: powhash.DigestFromLE(sum(k.single, w.Header))}

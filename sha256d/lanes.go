@@ -1,8 +1,6 @@
 package sha256d
 
 import (
-	"encoding/binary"
-
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/sha2"
 )
@@ -10,44 +8,31 @@ import (
 // lanes hashes a different header in each lane. It holds no pointers and is
 // allocated by itself, which aligns its rows with cache lines.
 type lanes struct {
-	iv, state          sha2.States
-	head, tail, digest sha2.Block // the last two keep their padding
-	numbers            [sha2.Lanes][32]byte
+	iv, state sha2.States
+	header    [2]sha2.Block // the second keeps its padding
+	digest    sha2.Block    // so does this
+	sums      [sha2.Lanes][sha2.Size]byte
 }
 
 func newLanes() *lanes {
 	l := new(lanes)
 	l.iv.Fill(&sha2.IV)
-	l.tail.Pad(headerSize)
+	l.header[1].Pad(headerSize)
 	l.digest.Pad(sha2.Size)
 	return l
 }
 
-// hash takes at most [sha2.Lanes] headers.
-func (l *lanes) hash(isa sha2.ISA, work []powhash.Work, out []powhash.Result) {
+// hash takes from 1 to [sha2.Lanes] headers.
+func (l *lanes) hash(m *method, work []powhash.Work, out []powhash.Result) {
+	m.load(l, work)
+	inner := (*sha2.States)(l.digest[:])
+	*inner = l.iv
+	m.batch.Compress(inner, &l.header[0], len(work))
+	m.batch.Compress(inner, &l.header[1], len(work))
+	l.state = l.iv
+	m.batch.Compress(&l.state, &l.digest, len(work))
+	m.store(l, len(work))
 	for lane := range work {
-		header := work[lane].Header[:headerSize]
-		l.head.SetLane(lane, header[:sha2.BlockSize])
-		l.tail.SetLane(lane, header[sha2.BlockSize:])
-	}
-
-	s := &l.state
-	*s = l.iv
-	isa.Compress(s, &l.head, len(work))
-	isa.Compress(s, &l.tail, len(work))
-	copy(l.digest[:], s[:])
-	*s = l.iv
-	isa.Compress(s, &l.digest, len(work))
-
-	// Copying each number as soon as it is written would stall on its stores.
-	for lane := range work {
-		number := &l.numbers[lane]
-		binary.LittleEndian.PutUint64(number[0:], uint64(s[6][lane])<<32|uint64(s[7][lane]))
-		binary.LittleEndian.PutUint64(number[8:], uint64(s[4][lane])<<32|uint64(s[5][lane]))
-		binary.LittleEndian.PutUint64(number[16:], uint64(s[2][lane])<<32|uint64(s[3][lane]))
-		binary.LittleEndian.PutUint64(number[24:], uint64(s[0][lane])<<32|uint64(s[1][lane]))
-	}
-	for lane := range work {
-		out[lane] = powhash.Result{Digest: powhash.DigestFromBE(l.numbers[lane])}
+		out[lane] = powhash.Result{Digest: powhash.DigestFromLE(l.sums[lane])}
 	}
 }

@@ -88,7 +88,7 @@ DATA laneIndex<>+56(SB)/4, $0x0000000e
 DATA laneIndex<>+60(SB)/4, $0x0000000f
 GLOBL laneIndex<>(SB), RODATA|NOPTR, $64
 
-// For VPSHUFB: reverse the bytes of each word.
+// For PSHUFB: reverse the bytes of each word.
 DATA byteSwap<>+0(SB)/4, $0x00010203
 DATA byteSwap<>+4(SB)/4, $0x04050607
 DATA byteSwap<>+8(SB)/4, $0x08090a0b

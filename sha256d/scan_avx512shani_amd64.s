@@ -50,7 +50,7 @@ DATA laneIndex<>+24(SB)/4, $0x00000006
 DATA laneIndex<>+28(SB)/4, $0x00000007
 GLOBL laneIndex<>(SB), RODATA|NOPTR, $32
 
-// For VPSHUFB: reverse the bytes of each word.
+// For PSHUFB: reverse the bytes of each word.
 DATA byteSwap<>+0(SB)/4, $0x00010203
 DATA byteSwap<>+4(SB)/4, $0x04050607
 DATA byteSwap<>+8(SB)/4, $0x08090a0b

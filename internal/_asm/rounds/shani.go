@@ -41,10 +41,11 @@ func NewSHANI(f *asm.File) *SHANI {
 	return s
 }
 
-// ByteSwap defines byteSwap<>, the PSHUFB operand that reverses each of four words.
-func ByteSwap(f *asm.File) {
-	f.Doc("For PSHUFB: reverse the bytes of each word.")
-	f.Table("byteSwap", 0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f)
+// LoadBlock reads the block at SI into X3 to X6, given byteSwap<> in X9.
+func (s *SHANI) LoadBlock() {
+	for q, reg := range asm.Range("X", 3, 4) {
+		s.f.Emit("MOVOU %d(SI), %[2]s\nPSHUFB X9, %[2]s", 16*q, reg)
+	}
 }
 
 // DefineCompress defines a macro that advances the state in X1 and X2 by the

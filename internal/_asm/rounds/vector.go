@@ -25,6 +25,16 @@ var (
 // Bytes returns the size of a vector.
 func (w Width) Bytes() int { return 4 * w.Lanes }
 
+// ByteSwap defines byteSwap<>, the PSHUFB operand that reverses each of so many words.
+func ByteSwap(f *asm.File, words int) {
+	var swap []uint32
+	for i := range uint32(words) {
+		swap = append(swap, 0x00010203+i%4*0x04040404)
+	}
+	f.Doc("For PSHUFB: reverse the bytes of each word.")
+	f.Table("byteSwap", swap...)
+}
+
 // A Schedule emits the message schedule of one block in each lane. Word t lives
 // in memory at W(t), from BX on, and the latest two also in registers.
 type Schedule struct {

@@ -51,7 +51,7 @@ func compressVector(f *asm.File, isa string, w rounds.Width) {
 }
 
 func blocksSHANI(f *asm.File, s *rounds.SHANI) {
-	rounds.ByteSwap(f)
+	rounds.ByteSwap(f, 4)
 	compress := s.DefineCompress()
 
 	f.Func("blocksSHANI(s *State, p []byte)", 0, 32)
@@ -65,9 +65,7 @@ func blocksSHANI(f *asm.File, s *rounds.SHANI) {
 		MOVOU 16(DI), X2`)
 	s.Pack("X1, X2")
 	f.Emit("block:")
-	for q, reg := range asm.Range("X", 3, 4) {
-		f.Emit("MOVOU %d(SI), %[2]s\nPSHUFB X9, %[2]s", 16*q, reg)
-	}
+	s.LoadBlock()
 	compress()
 	f.Emit("ADDQ $64, SI\nSUBQ $64, CX\nJG block")
 	s.Unpack("X1, X2")

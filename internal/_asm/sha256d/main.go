@@ -17,22 +17,11 @@ func main() {
 	asm.Generate(dir+"scan_avx512shani_amd64.s", func(f *asm.File) { scanHybrid(f, "AVX512SHANI", hybridAVX512) })
 	asm.Generate(dir+"scan_shani_amd64.s", scanSHANI)
 	asm.Generate(dir+"sum_shani_amd64.s", sumSHANI)
+	asm.Generate(dir+"lanes_avx2_amd64.s", transposeAVX2)
 	asm.Generate(dir+"scan_sha2_arm64.s", scanARM)
 }
 
 // declare starts a scanFunc.
 func declare(f *asm.File, isa string, frame int) {
 	f.Func("scan"+isa+"(j *job, first uint32, hits []uint16)", frame, 40)
-}
-
-// enter starts a scanFunc on amd64. It leaves the job in SI, the first nonce in
-// DX, hits in DI, their count in CX, and an aligned frame in BX.
-func enter(f *asm.File, isa string, frame int) {
-	declare(f, isa, frame+64)
-	f.Emit(`
-		MOVQ j+0(FP), SI
-		MOVL first+8(FP), DX
-		MOVQ hits_base+16(FP), DI
-		MOVQ hits_len+24(FP), CX`)
-	f.AlignFrame("BX")
 }

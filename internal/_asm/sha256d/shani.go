@@ -96,7 +96,7 @@ func scanSHANI(f *asm.File) {
 // sumSHANI emits the hash of one header, which stays in registers throughout.
 func sumSHANI(f *asm.File) {
 	s := rounds.NewSHANI(f)
-	rounds.ByteSwap(f)
+	rounds.ByteSwap(f, 4)
 	compress := s.DefineCompress()
 	f.Doc("Quads of padding: the one bit, the length of a header, and that of a digest.")
 	f.Table("padding", 1<<31, 0, 0, 0, 0, 0, 0, 80*8, 0, 0, 0, 32*8)
@@ -112,9 +112,7 @@ func sumSHANI(f *asm.File) {
 		MOVOU 16(BX), X11`)
 	s.Pack("X10, X11")
 	f.Emit("MOVO X10, X1\nMOVO X11, X2")
-	for q, reg := range asm.Range("X", 3, 4) {
-		f.Emit("MOVOU %d(SI), %[2]s\nPSHUFB X9, %[2]s", 16*q, reg)
-	}
+	s.LoadBlock()
 	compress()
 
 	f.Section("The end of the header.")

@@ -14,15 +14,13 @@ type lanes struct {
 }
 
 func newLanes(f *asm.File, s *rounds.Schedule) lanes {
-	var index, swap []uint32
+	var index []uint32
 	for i := range uint32(s.Lanes) {
 		index = append(index, i)
-		swap = append(swap, 0x00010203+i%4*0x04040404)
 	}
 	f.Doc("The number of each lane.")
 	f.Table("laneIndex", index...)
-	f.Doc("For VPSHUFB: reverse the bytes of each word.")
-	f.Table("byteSwap", swap...)
+	rounds.ByteSwap(f, s.Lanes)
 	defineFields(f)
 	return lanes{s, f}
 }
@@ -119,15 +117,4 @@ func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
 	run(b.first+1, loopStart)
 	loop(f, b, turns, period, v.Width, func() { run(loopStart, loopStart+period) })
 	run(b.wholeRounds, b.last()+1)
-}
-
-// loop repeats body, and moves W(t) and the job's fields on by some words for
-// each turn. Loops keep a kernel in the cache of decoded instructions even when
-// another thread shares the core.
-func loop(f *asm.File, b *block, turns, words int, w rounds.Width, body func()) {
-	f.Emit("MOVL $%d, R11\n%sRounds:", turns, b.name)
-	body()
-	f.Emit("ADDQ $%d, BX\nADDQ $%d, SI", words*w.Bytes(), words*4)
-	f.Emit("DECL R11\nJNZ %sRounds", b.name)
-	f.Emit("SUBQ $%d, BX\nSUBQ $%d, SI", turns*words*w.Bytes(), turns*words*4)
 }

@@ -1,0 +1,29 @@
+package main
+
+import (
+	asm "github.com/powhash/powhash/internal/_asm"
+	"github.com/powhash/powhash/internal/_asm/rounds"
+)
+
+// enter starts a scanFunc on amd64. It leaves the job in SI, the first nonce in
+// DX, hits in DI, their count in CX, and an aligned frame in BX.
+func enter(f *asm.File, isa string, frame int) {
+	declare(f, isa, frame+64)
+	f.Emit(`
+		MOVQ j+0(FP), SI
+		MOVL first+8(FP), DX
+		MOVQ hits_base+16(FP), DI
+		MOVQ hits_len+24(FP), CX`)
+	f.AlignFrame("BX")
+}
+
+// loop repeats body, and moves W(t) and the job's fields on by some words for
+// each turn. Loops keep a kernel in the cache of decoded instructions even when
+// another thread shares the core.
+func loop(f *asm.File, b *block, turns, words int, w rounds.Width, body func()) {
+	f.Emit("MOVL $%d, R11\n%sRounds:", turns, b.name)
+	body()
+	f.Emit("ADDQ $%d, BX\nADDQ $%d, SI", words*w.Bytes(), words*4)
+	f.Emit("DECL R11\nJNZ %sRounds", b.name)
+	f.Emit("SUBQ $%d, BX\nSUBQ $%d, SI", turns*words*w.Bytes(), turns*words*4)
+}
