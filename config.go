@@ -8,11 +8,12 @@ import "time"
 // A backend or device that is asked for by name runs or gives an error. Only the
 // automatic choice falls back, and [Info] says to what.
 type Config struct {
-	// Backend is one of [Algorithm.Backends], in any letter case. It is an
-	// error together with Device.
+	// Backend is one of [Algorithm.Backends], in any letter case, or empty
+	// for the fastest. It is an error together with Device.
 	Backend string
 
 	// Device, from opencl.Devices or cuda.Devices, runs Search and HashBatch.
+	// The zero Device is the CPU.
 	Device Device
 
 	// Threads is how many CPU threads may hash at once, up to 4096. Zero is

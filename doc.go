@@ -12,5 +12,12 @@
 // calls [Verifier.Verify] from each connection's goroutine.
 //
 // Every backend gives the same bits, and passes a known answer before its first
-// use. No input panics, and the library never prints or exits.
+// use. No header, target, height or parameter causes a panic, and the library
+// never prints or exits. As elsewhere in Go, a Context must not be nil.
+//
+// # Compatibility
+//
+// The interfaces will gain no methods. Structs may gain fields, whose zero values
+// keep the present behaviour, so name the fields in a literal. A family's presets
+// are variables only because Go has no constant pointers: do not assign to them.
 package powhash

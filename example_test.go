@@ -2,6 +2,7 @@ package powhash_test
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"log"
@@ -23,7 +24,10 @@ func Example_search() {
 	}
 	defer hasher.Close()
 
-	target, _ := powhash.TargetFromBits(0x1d00ffff)
+	target, err := powhash.TargetFromBits(0x1d00ffff)
+	if err != nil {
+		log.Fatal(err)
+	}
 	job := powhash.Job{Work: powhash.Work{Header: header}, Target: target, Start: 2083200000, Count: powhash.AllNonces}
 	done, err := hasher.Search(ctx, job, func(s powhash.Solution) bool {
 		fmt.Println(s.Nonce, s.Digest)
@@ -50,7 +54,10 @@ func Example_verify() {
 	verifier := powhash.NewVerifier(hasher)
 
 	for _, difficulty := range []float64{1024, 4096} {
-		target, _ := algorithm.Diff1().AtDifficulty(difficulty)
+		target, err := algorithm.Diff1().AtDifficulty(difficulty)
+		if err != nil {
+			log.Fatal(err)
+		}
 		outcome, err := verifier.Verify(ctx, powhash.Share{Work: powhash.Work{Header: header}, Target: target})
 		if err != nil {
 			log.Print(err) // the pool's fault, not the miner's
@@ -61,4 +68,23 @@ func Example_verify() {
 	// Output:
 	// Accepted: 2536 of 1024
 	// AboveTarget: 2536 of 4096
+}
+
+func ExampleTarget_AtDifficulty() {
+	fmt.Println(sha256d.Bitcoin.Diff1().AtDifficulty(1000))
+	// Output: 00000000004188f5c28f5c28f5c28f5c28f5c28f5c28f5c28f5c28f5c28f5c28 <nil>
+}
+
+// A header carries its block's target, in compact form, at offset 72.
+func ExampleTargetFromBits() {
+	target, err := powhash.TargetFromBits(binary.LittleEndian.Uint32(header[72:]))
+	if err != nil {
+		log.Fatal(err)
+	}
+	digest := powhash.DigestFromLE(sha256d.Sum(header))
+	fmt.Println(target)
+	fmt.Println(digest, target.MetBy(digest))
+	// Output:
+	// 00000000ffff0000000000000000000000000000000000000000000000000000
+	// 000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f true
 }

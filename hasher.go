@@ -3,9 +3,10 @@ package powhash
 import "context"
 
 // An Algorithm is a hash function with its parameters fixed, such as
-// sha256d.Bitcoin. It is immutable.
+// sha256d.Bitcoin. It is immutable, and safe for concurrent use.
 type Algorithm interface {
-	// Name returns the algorithm's name, in lower case.
+	// Name returns the algorithm's name. A preset's is in lower case, and
+	// Lookup knows it. Neither need hold for other parameters.
 	Name() string
 
 	// NonceBits returns the size of the nonce: 32 or 64.
@@ -37,6 +38,9 @@ type Algorithm interface {
 // Calls notice cancellation within about 10 ms on a CPU and 50 ms on a GPU,
 // even inside a long hash, but not inside a callback or a GPU's compiler.
 //
+// A header whose length the algorithm does not take is an error. So is a height
+// that is out of range ([ErrHeight]) or whose data does not fit ([ErrMemory]).
+//
 // The interface will gain no methods, so it is safe to implement and to wrap.
 type Hasher interface {
 	// Hash hashes one input. It always runs on the CPU, and never waits for a
@@ -61,12 +65,14 @@ type Hasher interface {
 	// If found returns false, done ends at that solution and err is nil.
 	// Otherwise err is ErrExhausted if the last nonce there is was searched,
 	// or Start is beyond it; the context's error after cancellation; and nil
-	// when Count nonces were searched. A zero Target is an error.
+	// when Count nonces were searched, even if that is none. A zero Target is
+	// an error.
 	Search(ctx context.Context, job Job, found func(Solution) bool) (done uint64, err error)
 
 	// Prepare builds and keeps what the heights from lo to hi inclusive need,
 	// in place of the last range prepared. Without it a Hasher builds on
-	// first use. Algorithms that use no height ignore the range.
+	// first use, and keeps the latest epoch. Algorithms that use no height
+	// ignore the range.
 	Prepare(ctx context.Context, lo, hi uint64) error
 
 	// Info returns a snapshot of the Hasher's state. It works after Close.
@@ -79,10 +85,10 @@ type Hasher interface {
 
 // Info describes a [Hasher].
 type Info struct {
-	Algorithm Algorithm
-	Backend   string // of Search and HashBatch: one of Algorithm.Backends, "opencl" or "cuda"
-	Device    Device // zero on a CPU backend
-	Threads   int    // CPU threads, after shrinking to fit MaxMemory
+	Algorithm Algorithm // whose New made the Hasher
+	Backend   string    // of Search and HashBatch: one of Algorithm.Backends, "opencl" or "cuda"
+	Device    Device    // zero on a CPU backend
+	Threads   int       // CPU threads, after shrinking to fit MaxMemory
 
 	// Lanes is how many separate hashes are worth gathering into one HashBatch,
 	// for each thread or for the device. It is 1 if gathering gains nothing.

@@ -18,7 +18,8 @@ var registry struct {
 //
 // parse, which may be nil, reads names that carry parameters, such as
 // "scrypt:2048". It is given a name in lower case, and returns nil and no error
-// for one that is not of its family. A name belongs to whoever registered it first.
+// for one that is not of its family. Lookup tries the presets and then the
+// parsers, each in the order that they were registered.
 func Register(parse func(name string) (Algorithm, error), presets ...Algorithm) {
 	registry.Lock()
 	defer registry.Unlock()

@@ -9,7 +9,7 @@ import (
 // A Share is work that a miner claims to have done.
 type Share struct {
 	Work
-	Mix    [32]byte // as claimed; ProgPoW only
+	Mix    [32]byte // as claimed, in Stratum's order; ProgPoW only
 	Target Target   // the easiest target that the caller would accept, the block's included
 }
 
@@ -55,8 +55,8 @@ func (v *Verdict) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// An Outcome is a verdict and what it rests on. Unless the digest was recomputed
-// in full it is all ones, so that it meets no real target.
+// An Outcome is a verdict and what it rests on. Unless the share was hashed in
+// full, the Digest is all ones, so that it meets no real target, and Mix is zero.
 type Outcome struct {
 	Verdict Verdict
 	Result

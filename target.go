@@ -12,7 +12,7 @@ import (
 // number, most significant byte first. Its text is that of a [Digest].
 type Target [32]byte
 
-// ParseTarget reads 64 hex digits in either case, after an optional 0x.
+// ParseTarget reads exactly 64 hex digits in either case, after an optional 0x.
 func ParseTarget(s string) (Target, error) {
 	var t Target
 	err := parseNumber((*[32]byte)(&t), "target", s)

@@ -17,7 +17,8 @@ import (
 // digest.
 //
 // On a device, each refusal is confirmed on the CPU, so that a faulty card never
-// gets a miner banned. Acceptances are not.
+// gets a miner banned. Acceptances are only sampled: call [Hasher.Hash] before
+// submitting a block.
 type Verifier struct {
 	hasher     Hasher
 	algorithm  Algorithm
@@ -39,15 +40,21 @@ type quickHasher interface {
 }
 
 var (
+	errNoHasher   = errors.New("powhash: the Verifier has no Hasher")
 	errZeroTarget = errors.New("powhash: the share's target is zero")
 
 	unhashed = Result{Digest: DigestFromBE([32]byte(bytes.Repeat([]byte{0xff}, 32)))}
 )
 
-// NewVerifier returns a Verifier that hashes with h, which must not be nil. It
-// has nothing to close of its own: closing h ends its work. It takes over h's
-// prepared range, so do not also call h.Prepare, or give h to another Verifier.
+// NewVerifier returns a Verifier that hashes with h. It has nothing to close of
+// its own: closing h ends its work. It takes over h's prepared range, so do not
+// also call h.Prepare, or give h to another Verifier.
+//
+// If h is nil it returns the zero Verifier, whose every call is an error.
 func NewVerifier(h Hasher) *Verifier {
+	if h == nil {
+		return new(Verifier)
+	}
 	info := h.Info()
 	v := &Verifier{
 		hasher:     h,
@@ -85,16 +92,13 @@ func (v *Verifier) Verify(ctx context.Context, s Share) (o Outcome, err error) {
 }
 
 func (v *Verifier) verify(ctx context.Context, s Share) (Outcome, error) {
-	if s.Target == (Target{}) {
-		return Outcome{Unverified, unhashed}, errZeroTarget
-	}
 	var w *window
 	if v.usesHeight {
 		w = v.enterWindow()
 		defer w.leave()
-		if err := w.check(s.Height); err != nil {
-			return Outcome{Unverified, unhashed}, err
-		}
+	}
+	if err := v.admit(&s, w); err != nil {
+		return Outcome{Unverified, unhashed}, err
 	}
 	if verdict := v.algorithm.Screen(s); verdict != Unverified {
 		return Outcome{verdict, unhashed}, nil
@@ -114,6 +118,19 @@ func (v *Verifier) verify(ctx context.Context, s Share) (Outcome, error) {
 		return Outcome{Unverified, unhashed}, err
 	}
 	return Outcome{v.judge(&s, &result), result}, nil
+}
+
+// admit returns the caller's fault, if a share cannot be judged.
+func (v *Verifier) admit(s *Share, w *window) error {
+	switch {
+	case v.hasher == nil:
+		return errNoHasher
+	case s.Target == Target{}:
+		return errZeroTarget
+	case v.usesHeight:
+		return w.check(s.Height)
+	}
+	return nil
 }
 
 func (v *Verifier) judge(s *Share, r *Result) Verdict {

@@ -17,7 +17,8 @@ const batchPiece = 1 << 16
 //
 // A share for which Verify would return an error is left Unverified. The others
 // are still judged, and the first such error is returned. A failure of the Hasher
-// is joined to it, so that a stale share cannot hide one.
+// leaves Unverified the shares that it was hashing, and is joined to that error,
+// so that a stale share cannot hide it.
 func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcome) error {
 	if len(out) < len(shares) {
 		return fmt.Errorf("powhash: room for %d outcomes, but %d shares", len(out), len(shares))
@@ -32,13 +33,7 @@ func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcom
 	pending := make([]int, 0, min(len(shares), batchPiece))
 	for i := range shares {
 		out[i] = Outcome{Unverified, unhashed}
-		var err error
-		if shares[i].Target == (Target{}) {
-			err = errZeroTarget
-		} else if v.usesHeight {
-			err = w.check(shares[i].Height)
-		}
-		if err != nil {
+		if err := v.admit(&shares[i], w); err != nil {
 			if first == nil {
 				first = fmt.Errorf("%w (share %d)", err, i)
 			}

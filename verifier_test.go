@@ -101,6 +101,20 @@ func TestVerdicts(t *testing.T) {
 	})
 }
 
+func TestVerifierWithoutHasher(t *testing.T) {
+	v, share, out := powhash.NewVerifier(nil), toy.Share(1, 0, easiest), make([]powhash.Outcome, 1)
+	want := powhash.Outcome{Verdict: powhash.Unverified, Result: notHashed}
+	if got, err := v.Verify(t.Context(), share); got != want || err == nil {
+		t.Errorf("Verify: %v, %v", got, err)
+	}
+	if err := v.VerifyBatch(t.Context(), []powhash.Share{share}, out); out[0] != want || err == nil {
+		t.Errorf("VerifyBatch: %v, %v", out[0], err)
+	}
+	if v.SetHeights(t.Context(), 0, 0) == nil {
+		t.Error("SetHeights succeeded")
+	}
+}
+
 func TestLongBatch(t *testing.T) {
 	h := conformance.Open(t, toy.New(), powhash.Config{})
 	v := newVerifier(t, h, 0, 0)

@@ -23,6 +23,9 @@ type window struct {
 // [Config.MaxMemory]. If not, this call or those shares may get [ErrMemory]. After
 // a failure, Verify may serve either window.
 func (v *Verifier) SetHeights(ctx context.Context, lo, hi uint64) error {
+	if v.hasher == nil {
+		return errNoHasher
+	}
 	if !v.usesHeight {
 		return v.hasher.Prepare(ctx, lo, hi)
 	}
