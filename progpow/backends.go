@@ -19,6 +19,7 @@ type method struct {
 	fold       func(regs *registers, n int)
 
 	// runOne takes one hash through a round. runTeam, if not nil, takes a team.
+	// There must be a step.
 	runOne, runTeam func(regs []registers, entries []*entry, steps []step, t *table, r int)
 }
 

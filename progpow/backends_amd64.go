@@ -12,12 +12,12 @@ import (
 // methods is every fast backend of this architecture, fastest first.
 var methods = []*method{
 	{
-		name: "avx512", available: cpu.AVX512 && cpuid.CPU.Supports(cpuid.AVX512CD), keccak: keccak.AVX512,
+		name: "avx512", available: cpu.AVX512 && cpuid.CPU.Supports(cpuid.AVX512CD, cpuid.BMI1), keccak: keccak.AVX512,
 		mixParents: mixParentsAVX512, permute: permuteAVX512, fill: fillAVX512, fold: foldAVX512,
 		runOne: runOneAVX512, runTeam: runTeamAVX512,
 	},
 	{
-		name: "avx2", available: cpu.AVX2, keccak: keccak.AVX2,
+		name: "avx2", available: cpu.AVX2 && cpuid.CPU.Supports(cpuid.BMI1), keccak: keccak.AVX2,
 		mixParents: mixParentsAVX2, permute: permuteAVX2, fill: fillAVX2, fold: foldAVX2,
 		runOne: runOneAVX2, runTeam: runTeamAVX2,
 	},
@@ -28,7 +28,10 @@ var methods = []*method{
 var sealConstants = keccak.RoundConstants //nolint:unused // assembly reads it
 
 //go:noescape
-func prefetch(r *row)
+func prefetchRow(p *row)
+
+//go:noescape
+func prefetchEntry(p *entry)
 
 //go:noescape
 func mixParentsAVX512(c *chains, n int, cache *lightCache, from, to int)

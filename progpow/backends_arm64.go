@@ -12,7 +12,10 @@ var methods = []*method{
 }
 
 //go:noescape
-func prefetch(r *row)
+func prefetchRow(p *row)
+
+//go:noescape
+func prefetchEntry(p *entry)
 
 //go:noescape
 func mixParentsNEON(c *chains, n int, cache *lightCache, from, to int)

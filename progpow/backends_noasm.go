@@ -4,4 +4,5 @@ package progpow
 
 var methods = []*method{generic}
 
-func prefetch(*row) {}
+func prefetchRow(*row)     {}
+func prefetchEntry(*entry) {}

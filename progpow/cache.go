@@ -120,7 +120,7 @@ func (k *kernel) fillCache(stop engine.Stop, cache []row, seed [32]byte, meter *
 					for t := range rowWords / 2 {
 						s[t] ^= other.pair(t)
 					}
-					prefetch(&cache[count.mod(cache[min(i+2, len(cache)-1)][0])])
+					prefetchRow(&cache[count.mod(cache[min(i+2, len(cache)-1)][0])])
 				}
 				k.keccak.Permute(&s)
 				for t := range rowWords / 2 {

@@ -55,6 +55,13 @@ type epochData struct {
 
 func dataOf(e engine.Epoch) *epochData { return e.(*epoch.Held[*epochData]).Data }
 
+// fetch returns the entry of the full dataset that a word chooses, and starts reading it.
+func (d *epochData) fetch(word uint32) *entry {
+	e := &d.dataset[d.entries.mod(word)]
+	prefetchEntry(e)
+	return e
+}
+
 // Free implements [epoch.Data].
 func (d *epochData) Free() {
 	d.region.Free()

@@ -67,9 +67,9 @@ func (v *variant) periodSource(sh shape, height uint64, parts int) string {
 
 	var p routine
 	p.generate(v, height)
-	own := p.length - laneWords
-	s.define("STEPS", statements(p.steps()[:own]))
-	s.define("DATASET_STEPS", statements(p.steps()[own:]))
+	own, merging := p.split()
+	s.define("STEPS", statements(own))
+	s.define("DATASET_STEPS", statements(merging))
 	return s.String() + commonSource + roundsSource + kernelSource
 }
 

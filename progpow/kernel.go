@@ -38,6 +38,9 @@ type workspace struct {
 	opened   [width]words
 	mixes    [width]words
 	routines [width]routine
+
+	// straddling is the end of one round and the start of the next.
+	straddling [longestRoutine]step
 }
 
 // A kernel is a fast backend at work on one goroutine.
@@ -113,7 +116,7 @@ func (k *kernel) sealed(h int) (w words) {
 	return w
 }
 
-// mix takes the hashes from lo up to hi through the rounds, side by side.
+// mix takes the hashes from lo up to hi from their openings to their mixes.
 func (k *kernel) mix(stop engine.Stop, data *epochData, lo, hi int) error {
 	if err := stop.Err(); err != nil {
 		return err
@@ -123,6 +126,44 @@ func (k *kernel) mix(stop engine.Stop, data *epochData, lo, hi int) error {
 		z := fnv1a(fnvBasis, s0)
 		k.fill(&k.regs[h], k.Registers, z, fnv1a(z, s1))
 	}
+	if hi-lo == 1 && data.dataset != nil {
+		k.runAlone(data, lo)
+	} else if err := k.runTogether(stop, data, lo, hi); err != nil {
+		return err
+	}
+	for h := lo; h < hi; h++ {
+		k.fold(&k.regs[h], k.Registers)
+		folded := &k.regs[h][0]
+		for i := range k.mixes[h] {
+			k.mixes[h][i] = fnv1a(fnv1a(fnvBasis, folded[i]), folded[i+8])
+		}
+	}
+	return nil
+}
+
+// runAlone takes one hash through the rounds on the full dataset. Nothing but its
+// own steps can hide the wait for an entry, so it asks for the next as soon as the
+// one word that chooses it has come, before this one is merged.
+func (k *kernel) runAlone(data *epochData, h int) {
+	own, merging := k.routines[h].split()
+	straddling := append(append(k.straddling[:0], merging...), own...)
+	regs, entries := k.regs[h:h+1], k.entries[h:h+1]
+
+	entries[0] = data.fetch(regs[0][0][0])
+	if len(own) > 0 {
+		k.runOne(regs, entries, own, data.table, 0)
+	}
+	for r := range uint(rounds - 1) {
+		lane := (r + 1) % lanes
+		next := data.fetch(refMerge(merging[0], regs[0][0][lane], entries[0][0][lane^r%lanes]))
+		k.runOne(regs, entries, straddling, data.table, int(r%lanes))
+		entries[0] = next
+	}
+	k.runOne(regs, entries, merging, data.table, (rounds-1)%lanes)
+}
+
+// runTogether takes the hashes from lo up to hi through the rounds, side by side.
+func (k *kernel) runTogether(stop engine.Stop, data *epochData, lo, hi int) error {
 	teams := k.teams(lo, hi)
 	for r := range rounds {
 		if err := k.fetch(stop, data, lo, hi, r%lanes); err != nil {
@@ -135,13 +176,6 @@ func (k *kernel) mix(stop engine.Stop, data *epochData, lo, hi int) error {
 			}
 			run(k.regs[h:h+n], k.entries[h:h+n], k.routines[h].steps(), data.table, r%lanes)
 			h += n
-		}
-	}
-	for h := lo; h < hi; h++ {
-		k.fold(&k.regs[h], k.Registers)
-		folded := &k.regs[h][0]
-		for i := range k.mixes[h] {
-			k.mixes[h][i] = fnv1a(fnv1a(fnvBasis, folded[i]), folded[i+8])
 		}
 	}
 	return nil
@@ -165,7 +199,7 @@ func (k *kernel) teams(lo, hi int) (starts uint32) {
 func (k *kernel) fetch(stop engine.Stop, data *epochData, lo, hi, lane int) error {
 	if data.dataset != nil {
 		for h := lo; h < hi; h++ {
-			k.entries[h] = &data.dataset[data.entries.mod(k.regs[h][0][lane])]
+			k.entries[h] = data.fetch(k.regs[h][0][lane])
 		}
 		return nil
 	}

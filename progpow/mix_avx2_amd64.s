@@ -259,19 +259,174 @@ register:
 	RET
 
 // Load the words of the table that the four at an offset from AX pick.
+// R13 has the bits that an index lacks.
 #define LOOK_UP(offset, to) \
-	MOVL        (offset+0)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+0)(AX), R13, R11; \
 	VMOVD       (R9)(R11*4), to; \
-	MOVL        (offset+4)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+4)(AX), R13, R11; \
 	VPINSRD     $1, (R9)(R11*4), to, to; \
-	MOVL        (offset+8)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+8)(AX), R13, R11; \
 	VPINSRD     $2, (R9)(R11*4), to, to; \
-	MOVL        (offset+12)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+12)(AX), R13, R11; \
 	VPINSRD     $3, (R9)(R11*4), to, to
+
+// The halves of a step of one hash.
+#define do_opAdd \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPADDD (0*const_registersSize+0)(DI)(BX*1), Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPADDD (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+#define do_opMul \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPMULLD (0*const_registersSize+0)(DI)(BX*1), Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPMULLD (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+#define do_opMulHi \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y8; VPMULUDQ (0*const_registersSize+0)(DI)(BX*1), Y8, Y8; VMOVSHDUP (0*const_registersSize+0)(DI)(AX*1), Y0; VMOVSHDUP (0*const_registersSize+0)(DI)(BX*1), Y9; VPMULUDQ Y9, Y0, Y0; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y8; VPMULUDQ (0*const_registersSize+32)(DI)(BX*1), Y8, Y8; VMOVSHDUP (0*const_registersSize+32)(DI)(AX*1), Y1; VMOVSHDUP (0*const_registersSize+32)(DI)(BX*1), Y9; VPMULUDQ Y9, Y1, Y1; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y1, Y1
+#define do_opMin \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPMINUD (0*const_registersSize+0)(DI)(BX*1), Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPMINUD (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+#define do_opRotl \
+	VPBROADCASTD n31<>(SB), Y12; \
+	VPBROADCASTD n32<>(SB), Y13; \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPAND (0*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y0, Y8; VPSRLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPAND (0*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y1, Y8; VPSRLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
+#define do_opRotr \
+	VPBROADCASTD n31<>(SB), Y12; \
+	VPBROADCASTD n32<>(SB), Y13; \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPAND (0*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y0, Y8; VPSLLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPAND (0*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y1, Y8; VPSLLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
+#define do_opAnd \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPAND (0*const_registersSize+0)(DI)(BX*1), Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPAND (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+#define do_opOr \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPOR (0*const_registersSize+0)(DI)(BX*1), Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPOR (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+#define do_opXor \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPXOR (0*const_registersSize+0)(DI)(BX*1), Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPXOR (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+#define do_opClz \
+	VPBROADCASTD topExponent<>(SB), Y12; \
+	VPBROADCASTD n32<>(SB), Y13; \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPSRLD $8, Y0, Y9; VPANDN Y0, Y9, Y0; VCVTDQ2PS Y0, Y0; VPSRLD $23, Y0, Y0; VPSUBUSW Y0, Y12, Y0; VPMINUD Y13, Y0, Y0; VMOVDQU (0*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPSRLD $8, Y1, Y9; VPANDN Y1, Y9, Y1; VCVTDQ2PS Y1, Y1; VPSRLD $23, Y1, Y1; VPSUBUSW Y1, Y12, Y1; VPMINUD Y13, Y1, Y1; VMOVDQU (0*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y1, Y1
+#define do_opPopcount \
+	VBROADCASTI128 nibbleOnes<>(SB), Y12; \
+	VPBROADCASTD lowNibbles<>(SB), Y13; \
+	VPBROADCASTD everyByte<>(SB), Y14; \
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPSRLD $4, Y0, Y9; VPAND Y13, Y0, Y0; VPSHUFB Y0, Y12, Y0; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y0, Y0; VMOVDQU (0*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y0, Y0; VPMULLD Y14, Y0, Y0; VPSRLD $24, Y0, Y0; \
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPSRLD $4, Y1, Y9; VPAND Y13, Y1, Y1; VPSHUFB Y1, Y12, Y1; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y1, Y1; VMOVDQU (0*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y1, Y1; VPMULLD Y14, Y1, Y1; VPSRLD $24, Y1, Y1
+#define do_opCache \
+	ADDQ        DI, AX; \
+	LOOK_UP(0*const_registersSize+0, X0); LOOK_UP(0*const_registersSize+0+16, X8); VINSERTI128 $1, X8, Y0, Y0; \
+	LOOK_UP(0*const_registersSize+32, X1); LOOK_UP(0*const_registersSize+32+16, X8); VINSERTI128 $1, X8, Y1, Y1
+#define do_opDataset \
+	VMOVD       R10, X12; \
+	VPBROADCASTD X12, Y12; \
+	VPXOR       laneNumbers<>(SB), Y12, Y12; \
+	MOVL        R10, BX; \
+	ANDL        $8, BX; \
+	LEAQ        (AX)(BX*4), AX; \
+	MOVQ        AX, BX; \
+	XORQ        $32, BX; \
+	MOVQ 0(R8), R11; VPERMD (R11)(AX*1), Y12, Y0; \
+	MOVQ 0(R8), R11; VPERMD (R11)(BX*1), Y12, Y1
+#define do_mergeMulAdd \
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1); \
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+#define do_mergeXorMul \
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPXOR Y0, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1); \
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPXOR Y1, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+#define do_mergeRotlXor \
+	MOVBLZX     step_rot(SI), R11; \
+	VMOVD       R11, X12; \
+	VPBROADCASTD X12, Y12; \
+	VPBROADCASTD n32<>(SB), Y13; \
+	VPSUBD      Y12, Y13, Y13; \
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1); \
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+#define do_mergeRotrXor \
+	MOVBLZX     step_rot(SI), R11; \
+	VMOVD       R11, X12; \
+	VPBROADCASTD X12, Y12; \
+	VPBROADCASTD n32<>(SB), Y13; \
+	VPSUBD      Y12, Y13, Y13; \
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1); \
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+
+// Jump to the function of the step at SI.
+#define JUMP \
+	MOVBLZX step_a(SI), AX; SHLL $6, AX; \
+	MOVBLZX step_b(SI), BX; SHLL $6, BX; \
+	MOVBLZX step_dst(SI), DX; SHLL $6, DX; \
+	MOVBLZX     step_op(SI), R11; \
+	MOVBLZX     step_merge(SI), R14; \
+	LEAL        (R14)(R11*4), R11; \
+	JMP         (R12)(R11*8)
+
+// Define the function of a step, and enter it in the table.
+#define STEP(index, name, first, second) \
+	DATA        functions<>+(8*index)(SB)/8, $name<>(SB); \
+	TEXT        name<>(SB), NOSPLIT, $0; \
+	first;      second; \
+	ADDQ        $step__size, SI; \
+	DECQ        CX; \
+	JZ          done; \
+	JUMP; \
+	done:       VZEROUPPER; \
+	RET
+
+// The steps.
+	STEP(0, opAdd_mergeMulAdd, do_opAdd, do_mergeMulAdd)
+	STEP(1, opAdd_mergeXorMul, do_opAdd, do_mergeXorMul)
+	STEP(2, opAdd_mergeRotlXor, do_opAdd, do_mergeRotlXor)
+	STEP(3, opAdd_mergeRotrXor, do_opAdd, do_mergeRotrXor)
+	STEP(4, opMul_mergeMulAdd, do_opMul, do_mergeMulAdd)
+	STEP(5, opMul_mergeXorMul, do_opMul, do_mergeXorMul)
+	STEP(6, opMul_mergeRotlXor, do_opMul, do_mergeRotlXor)
+	STEP(7, opMul_mergeRotrXor, do_opMul, do_mergeRotrXor)
+	STEP(8, opMulHi_mergeMulAdd, do_opMulHi, do_mergeMulAdd)
+	STEP(9, opMulHi_mergeXorMul, do_opMulHi, do_mergeXorMul)
+	STEP(10, opMulHi_mergeRotlXor, do_opMulHi, do_mergeRotlXor)
+	STEP(11, opMulHi_mergeRotrXor, do_opMulHi, do_mergeRotrXor)
+	STEP(12, opMin_mergeMulAdd, do_opMin, do_mergeMulAdd)
+	STEP(13, opMin_mergeXorMul, do_opMin, do_mergeXorMul)
+	STEP(14, opMin_mergeRotlXor, do_opMin, do_mergeRotlXor)
+	STEP(15, opMin_mergeRotrXor, do_opMin, do_mergeRotrXor)
+	STEP(16, opRotl_mergeMulAdd, do_opRotl, do_mergeMulAdd)
+	STEP(17, opRotl_mergeXorMul, do_opRotl, do_mergeXorMul)
+	STEP(18, opRotl_mergeRotlXor, do_opRotl, do_mergeRotlXor)
+	STEP(19, opRotl_mergeRotrXor, do_opRotl, do_mergeRotrXor)
+	STEP(20, opRotr_mergeMulAdd, do_opRotr, do_mergeMulAdd)
+	STEP(21, opRotr_mergeXorMul, do_opRotr, do_mergeXorMul)
+	STEP(22, opRotr_mergeRotlXor, do_opRotr, do_mergeRotlXor)
+	STEP(23, opRotr_mergeRotrXor, do_opRotr, do_mergeRotrXor)
+	STEP(24, opAnd_mergeMulAdd, do_opAnd, do_mergeMulAdd)
+	STEP(25, opAnd_mergeXorMul, do_opAnd, do_mergeXorMul)
+	STEP(26, opAnd_mergeRotlXor, do_opAnd, do_mergeRotlXor)
+	STEP(27, opAnd_mergeRotrXor, do_opAnd, do_mergeRotrXor)
+	STEP(28, opOr_mergeMulAdd, do_opOr, do_mergeMulAdd)
+	STEP(29, opOr_mergeXorMul, do_opOr, do_mergeXorMul)
+	STEP(30, opOr_mergeRotlXor, do_opOr, do_mergeRotlXor)
+	STEP(31, opOr_mergeRotrXor, do_opOr, do_mergeRotrXor)
+	STEP(32, opXor_mergeMulAdd, do_opXor, do_mergeMulAdd)
+	STEP(33, opXor_mergeXorMul, do_opXor, do_mergeXorMul)
+	STEP(34, opXor_mergeRotlXor, do_opXor, do_mergeRotlXor)
+	STEP(35, opXor_mergeRotrXor, do_opXor, do_mergeRotrXor)
+	STEP(36, opClz_mergeMulAdd, do_opClz, do_mergeMulAdd)
+	STEP(37, opClz_mergeXorMul, do_opClz, do_mergeXorMul)
+	STEP(38, opClz_mergeRotlXor, do_opClz, do_mergeRotlXor)
+	STEP(39, opClz_mergeRotrXor, do_opClz, do_mergeRotrXor)
+	STEP(40, opPopcount_mergeMulAdd, do_opPopcount, do_mergeMulAdd)
+	STEP(41, opPopcount_mergeXorMul, do_opPopcount, do_mergeXorMul)
+	STEP(42, opPopcount_mergeRotlXor, do_opPopcount, do_mergeRotlXor)
+	STEP(43, opPopcount_mergeRotrXor, do_opPopcount, do_mergeRotrXor)
+	STEP(44, opCache_mergeMulAdd, do_opCache, do_mergeMulAdd)
+	STEP(45, opCache_mergeXorMul, do_opCache, do_mergeXorMul)
+	STEP(46, opCache_mergeRotlXor, do_opCache, do_mergeRotlXor)
+	STEP(47, opCache_mergeRotrXor, do_opCache, do_mergeRotrXor)
+	STEP(48, opDataset_mergeMulAdd, do_opDataset, do_mergeMulAdd)
+	STEP(49, opDataset_mergeXorMul, do_opDataset, do_mergeXorMul)
+	STEP(50, opDataset_mergeRotlXor, do_opDataset, do_mergeRotlXor)
+	STEP(51, opDataset_mergeRotrXor, do_opDataset, do_mergeRotrXor)
+	GLOBL       functions<>(SB), RODATA|NOPTR, $416
 
 // func runOneAVX2(regs []registers, entries []*entry, steps []step, t *table, r int)
 TEXT ·runOneAVX2(SB), $0-88
@@ -281,164 +436,9 @@ TEXT ·runOneAVX2(SB), $0-88
 	MOVQ        steps_len+56(FP), CX
 	MOVQ        t+72(FP), R9
 	MOVQ        r+80(FP), R10
-
-	// The entries are needed last, so the program hides the wait for them.
-	MOVQ 0(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-step:
-	MOVBLZX step_a(SI), AX; SHLL $6, AX; ADDQ DI, AX
-	MOVBLZX step_b(SI), BX; SHLL $6, BX; ADDQ DI, BX
-	MOVBLZX step_dst(SI), DX; SHLL $6, DX; ADDQ DI, DX
-	MOVBLZX     step_op(SI), R11
-	CMPL        R11, $const_opAnd
-	JLT         below_opAnd
-	CMPL        R11, $const_opClz
-	JLT         below_opClz
-	CMPL        R11, $const_opCache
-	JLT         below_opCache
-	CMPL        R11, $const_opDataset
-	JLT         below_opDataset
-	// opDataset
-	VMOVD       R10, X12
-	VPBROADCASTD X12, Y12
-	VPXOR       laneNumbers<>(SB), Y12, Y12
-	SUBQ        DI, AX
-	// Bit 3 of the round swaps the halves.
-	MOVL        R10, BX
-	ANDL        $8, BX
-	LEAQ        (AX)(BX*4), AX
-	MOVQ        AX, BX
-	XORQ        $32, BX
-	MOVQ 0(R8), R11; VPERMD (R11)(AX*1), Y12, Y0
-	MOVQ 0(R8), R11; VPERMD (R11)(BX*1), Y12, Y1
-	JMP         merge
-below_opDataset:
-	// opCache
-	LOOK_UP(0*const_registersSize+0, X0); LOOK_UP(0*const_registersSize+0+16, X8); VINSERTI128 $1, X8, Y0, Y0
-	LOOK_UP(0*const_registersSize+32, X1); LOOK_UP(0*const_registersSize+32+16, X8); VINSERTI128 $1, X8, Y1, Y1
-	JMP         merge
-below_opCache:
-	CMPL        R11, $const_opPopcount
-	JLT         below_opPopcount
-	// opPopcount
-	VBROADCASTI128 nibbleOnes<>(SB), Y12
-	VPBROADCASTD lowNibbles<>(SB), Y13
-	VPBROADCASTD everyByte<>(SB), Y14
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPSRLD $4, Y0, Y9; VPAND Y13, Y0, Y0; VPSHUFB Y0, Y12, Y0; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y0, Y0; VMOVDQU (0*const_registersSize+0)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y0, Y0; VPMULLD Y14, Y0, Y0; VPSRLD $24, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPSRLD $4, Y1, Y9; VPAND Y13, Y1, Y1; VPSHUFB Y1, Y12, Y1; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y1, Y1; VMOVDQU (0*const_registersSize+32)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y1, Y1; VPMULLD Y14, Y1, Y1; VPSRLD $24, Y1, Y1
-	JMP         merge
-below_opPopcount:
-	// opClz
-	VPBROADCASTD topExponent<>(SB), Y12
-	VPBROADCASTD n32<>(SB), Y13
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPSRLD $8, Y0, Y9; VPANDN Y0, Y9, Y0; VCVTDQ2PS Y0, Y0; VPSRLD $23, Y0, Y0; VPSUBUSW Y0, Y12, Y0; VPMINUD Y13, Y0, Y0; VMOVDQU (0*const_registersSize+0)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPSRLD $8, Y1, Y9; VPANDN Y1, Y9, Y1; VCVTDQ2PS Y1, Y1; VPSRLD $23, Y1, Y1; VPSUBUSW Y1, Y12, Y1; VPMINUD Y13, Y1, Y1; VMOVDQU (0*const_registersSize+32)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y1, Y1
-	JMP         merge
-below_opClz:
-	CMPL        R11, $const_opOr
-	JLT         below_opOr
-	CMPL        R11, $const_opXor
-	JLT         below_opXor
-	// opXor
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPXOR (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPXOR (0*const_registersSize+32)(BX), Y1, Y1
-	JMP         merge
-below_opXor:
-	// opOr
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPOR (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPOR (0*const_registersSize+32)(BX), Y1, Y1
-	JMP         merge
-below_opOr:
-	// opAnd
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPAND (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPAND (0*const_registersSize+32)(BX), Y1, Y1
-	JMP         merge
-below_opAnd:
-	CMPL        R11, $const_opMin
-	JLT         below_opMin
-	CMPL        R11, $const_opRotl
-	JLT         below_opRotl
-	CMPL        R11, $const_opRotr
-	JLT         below_opRotr
-	// opRotr
-	VPBROADCASTD n31<>(SB), Y12
-	VPBROADCASTD n32<>(SB), Y13
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPAND (0*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y0, Y8; VPSLLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPAND (0*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y1, Y8; VPSLLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
-	JMP         merge
-below_opRotr:
-	// opRotl
-	VPBROADCASTD n31<>(SB), Y12
-	VPBROADCASTD n32<>(SB), Y13
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPAND (0*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y0, Y8; VPSRLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPAND (0*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y1, Y8; VPSRLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
-	JMP         merge
-below_opRotl:
-	// opMin
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPMINUD (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPMINUD (0*const_registersSize+32)(BX), Y1, Y1
-	JMP         merge
-below_opMin:
-	CMPL        R11, $const_opMul
-	JLT         below_opMul
-	CMPL        R11, $const_opMulHi
-	JLT         below_opMulHi
-	// opMulHi
-	VMOVDQU (0*const_registersSize+0)(AX), Y8; VPMULUDQ (0*const_registersSize+0)(BX), Y8, Y8; VMOVSHDUP (0*const_registersSize+0)(AX), Y0; VMOVSHDUP (0*const_registersSize+0)(BX), Y9; VPMULUDQ Y9, Y0, Y0; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y8; VPMULUDQ (0*const_registersSize+32)(BX), Y8, Y8; VMOVSHDUP (0*const_registersSize+32)(AX), Y1; VMOVSHDUP (0*const_registersSize+32)(BX), Y9; VPMULUDQ Y9, Y1, Y1; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y1, Y1
-	JMP         merge
-below_opMulHi:
-	// opMul
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPMULLD (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPMULLD (0*const_registersSize+32)(BX), Y1, Y1
-	JMP         merge
-below_opMul:
-	// opAdd
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPADDD (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPADDD (0*const_registersSize+32)(BX), Y1, Y1
-	JMP         merge
-merge:
-	MOVBLZX     step_merge(SI), R11
-	CMPL        R11, $const_mergeRotlXor
-	JLT         below_mergeRotlXor
-	CMPL        R11, $const_mergeRotrXor
-	JLT         below_mergeRotrXor
-	// mergeRotrXor
-	MOVBLZX     step_rot(SI), R11
-	VMOVD       R11, X12
-	VPBROADCASTD X12, Y12
-	VPBROADCASTD n32<>(SB), Y13
-	VPSUBD      Y12, Y13, Y13
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	JMP         next
-below_mergeRotrXor:
-	// mergeRotlXor
-	MOVBLZX     step_rot(SI), R11
-	VMOVD       R11, X12
-	VPBROADCASTD X12, Y12
-	VPBROADCASTD n32<>(SB), Y13
-	VPSUBD      Y12, Y13, Y13
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	JMP         next
-below_mergeRotlXor:
-	CMPL        R11, $const_mergeXorMul
-	JLT         below_mergeXorMul
-	// mergeXorMul
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPXOR Y0, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPXOR Y1, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	JMP         next
-below_mergeXorMul:
-	// mergeMulAdd
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	JMP         next
-next:
-	ADDQ        $step__size, SI
-	DECQ        CX
-	JNZ         step
-	VZEROUPPER
-	RET
+	MOVL        $-const_tableWords, R13
+	LEAQ        functions<>(SB), R12
+	JUMP
 
 // func runTeamAVX2(regs []registers, entries []*entry, steps []step, t *table, r int)
 TEXT ·runTeamAVX2(SB), $0-88
@@ -448,16 +448,11 @@ TEXT ·runTeamAVX2(SB), $0-88
 	MOVQ        steps_len+56(FP), CX
 	MOVQ        t+72(FP), R9
 	MOVQ        r+80(FP), R10
-
-	// The entries are needed last, so the program hides the wait for them.
-	MOVQ 0(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-	MOVQ 8(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-	MOVQ 16(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-	MOVQ 24(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
+	MOVL        $-const_tableWords, R13
 step:
-	MOVBLZX step_a(SI), AX; SHLL $6, AX; ADDQ DI, AX
-	MOVBLZX step_b(SI), BX; SHLL $6, BX; ADDQ DI, BX
-	MOVBLZX step_dst(SI), DX; SHLL $6, DX; ADDQ DI, DX
+	MOVBLZX step_a(SI), AX; SHLL $6, AX
+	MOVBLZX step_b(SI), BX; SHLL $6, BX
+	MOVBLZX step_dst(SI), DX; SHLL $6, DX
 	MOVBLZX     step_op(SI), R11
 	CMPL        R11, $const_opAnd
 	JLT         below_opAnd
@@ -471,7 +466,6 @@ step:
 	VMOVD       R10, X12
 	VPBROADCASTD X12, Y12
 	VPXOR       laneNumbers<>(SB), Y12, Y12
-	SUBQ        DI, AX
 	// Bit 3 of the round swaps the halves.
 	MOVL        R10, BX
 	ANDL        $8, BX
@@ -489,6 +483,7 @@ step:
 	JMP         merge
 below_opDataset:
 	// opCache
+	ADDQ        DI, AX
 	LOOK_UP(0*const_registersSize+0, X0); LOOK_UP(0*const_registersSize+0+16, X8); VINSERTI128 $1, X8, Y0, Y0
 	LOOK_UP(0*const_registersSize+32, X1); LOOK_UP(0*const_registersSize+32+16, X8); VINSERTI128 $1, X8, Y1, Y1
 	LOOK_UP(1*const_registersSize+0, X2); LOOK_UP(1*const_registersSize+0+16, X8); VINSERTI128 $1, X8, Y2, Y2
@@ -505,27 +500,27 @@ below_opCache:
 	VBROADCASTI128 nibbleOnes<>(SB), Y12
 	VPBROADCASTD lowNibbles<>(SB), Y13
 	VPBROADCASTD everyByte<>(SB), Y14
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPSRLD $4, Y0, Y9; VPAND Y13, Y0, Y0; VPSHUFB Y0, Y12, Y0; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y0, Y0; VMOVDQU (0*const_registersSize+0)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y0, Y0; VPMULLD Y14, Y0, Y0; VPSRLD $24, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPSRLD $4, Y1, Y9; VPAND Y13, Y1, Y1; VPSHUFB Y1, Y12, Y1; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y1, Y1; VMOVDQU (0*const_registersSize+32)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y1, Y1; VPMULLD Y14, Y1, Y1; VPSRLD $24, Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPSRLD $4, Y2, Y9; VPAND Y13, Y2, Y2; VPSHUFB Y2, Y12, Y2; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y2, Y2; VMOVDQU (1*const_registersSize+0)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y2, Y2; VPMULLD Y14, Y2, Y2; VPSRLD $24, Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPSRLD $4, Y3, Y9; VPAND Y13, Y3, Y3; VPSHUFB Y3, Y12, Y3; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y3, Y3; VMOVDQU (1*const_registersSize+32)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y3, Y3; VPMULLD Y14, Y3, Y3; VPSRLD $24, Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPSRLD $4, Y4, Y9; VPAND Y13, Y4, Y4; VPSHUFB Y4, Y12, Y4; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y4, Y4; VMOVDQU (2*const_registersSize+0)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y4, Y4; VPMULLD Y14, Y4, Y4; VPSRLD $24, Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPSRLD $4, Y5, Y9; VPAND Y13, Y5, Y5; VPSHUFB Y5, Y12, Y5; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y5, Y5; VMOVDQU (2*const_registersSize+32)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y5, Y5; VPMULLD Y14, Y5, Y5; VPSRLD $24, Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPSRLD $4, Y6, Y9; VPAND Y13, Y6, Y6; VPSHUFB Y6, Y12, Y6; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y6, Y6; VMOVDQU (3*const_registersSize+0)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y6, Y6; VPMULLD Y14, Y6, Y6; VPSRLD $24, Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPSRLD $4, Y7, Y9; VPAND Y13, Y7, Y7; VPSHUFB Y7, Y12, Y7; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y7, Y7; VMOVDQU (3*const_registersSize+32)(BX), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y7, Y7; VPMULLD Y14, Y7, Y7; VPSRLD $24, Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPSRLD $4, Y0, Y9; VPAND Y13, Y0, Y0; VPSHUFB Y0, Y12, Y0; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y0, Y0; VMOVDQU (0*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y0, Y0; VPMULLD Y14, Y0, Y0; VPSRLD $24, Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPSRLD $4, Y1, Y9; VPAND Y13, Y1, Y1; VPSHUFB Y1, Y12, Y1; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y1, Y1; VMOVDQU (0*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y1, Y1; VPMULLD Y14, Y1, Y1; VPSRLD $24, Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPSRLD $4, Y2, Y9; VPAND Y13, Y2, Y2; VPSHUFB Y2, Y12, Y2; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y2, Y2; VMOVDQU (1*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y2, Y2; VPMULLD Y14, Y2, Y2; VPSRLD $24, Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPSRLD $4, Y3, Y9; VPAND Y13, Y3, Y3; VPSHUFB Y3, Y12, Y3; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y3, Y3; VMOVDQU (1*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y3, Y3; VPMULLD Y14, Y3, Y3; VPSRLD $24, Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPSRLD $4, Y4, Y9; VPAND Y13, Y4, Y4; VPSHUFB Y4, Y12, Y4; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y4, Y4; VMOVDQU (2*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y4, Y4; VPMULLD Y14, Y4, Y4; VPSRLD $24, Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPSRLD $4, Y5, Y9; VPAND Y13, Y5, Y5; VPSHUFB Y5, Y12, Y5; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y5, Y5; VMOVDQU (2*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y5, Y5; VPMULLD Y14, Y5, Y5; VPSRLD $24, Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPSRLD $4, Y6, Y9; VPAND Y13, Y6, Y6; VPSHUFB Y6, Y12, Y6; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y6, Y6; VMOVDQU (3*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y6, Y6; VPMULLD Y14, Y6, Y6; VPSRLD $24, Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPSRLD $4, Y7, Y9; VPAND Y13, Y7, Y7; VPSHUFB Y7, Y12, Y7; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y7, Y7; VMOVDQU (3*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $4, Y8, Y9; VPAND Y13, Y8, Y8; VPSHUFB Y8, Y12, Y8; VPAND Y13, Y9, Y9; VPSHUFB Y9, Y12, Y9; VPADDD Y9, Y8, Y8; VPADDD Y8, Y7, Y7; VPMULLD Y14, Y7, Y7; VPSRLD $24, Y7, Y7
 	JMP         merge
 below_opPopcount:
 	// opClz
 	VPBROADCASTD topExponent<>(SB), Y12
 	VPBROADCASTD n32<>(SB), Y13
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPSRLD $8, Y0, Y9; VPANDN Y0, Y9, Y0; VCVTDQ2PS Y0, Y0; VPSRLD $23, Y0, Y0; VPSUBUSW Y0, Y12, Y0; VPMINUD Y13, Y0, Y0; VMOVDQU (0*const_registersSize+0)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPSRLD $8, Y1, Y9; VPANDN Y1, Y9, Y1; VCVTDQ2PS Y1, Y1; VPSRLD $23, Y1, Y1; VPSUBUSW Y1, Y12, Y1; VPMINUD Y13, Y1, Y1; VMOVDQU (0*const_registersSize+32)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPSRLD $8, Y2, Y9; VPANDN Y2, Y9, Y2; VCVTDQ2PS Y2, Y2; VPSRLD $23, Y2, Y2; VPSUBUSW Y2, Y12, Y2; VPMINUD Y13, Y2, Y2; VMOVDQU (1*const_registersSize+0)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPSRLD $8, Y3, Y9; VPANDN Y3, Y9, Y3; VCVTDQ2PS Y3, Y3; VPSRLD $23, Y3, Y3; VPSUBUSW Y3, Y12, Y3; VPMINUD Y13, Y3, Y3; VMOVDQU (1*const_registersSize+32)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPSRLD $8, Y4, Y9; VPANDN Y4, Y9, Y4; VCVTDQ2PS Y4, Y4; VPSRLD $23, Y4, Y4; VPSUBUSW Y4, Y12, Y4; VPMINUD Y13, Y4, Y4; VMOVDQU (2*const_registersSize+0)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPSRLD $8, Y5, Y9; VPANDN Y5, Y9, Y5; VCVTDQ2PS Y5, Y5; VPSRLD $23, Y5, Y5; VPSUBUSW Y5, Y12, Y5; VPMINUD Y13, Y5, Y5; VMOVDQU (2*const_registersSize+32)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPSRLD $8, Y6, Y9; VPANDN Y6, Y9, Y6; VCVTDQ2PS Y6, Y6; VPSRLD $23, Y6, Y6; VPSUBUSW Y6, Y12, Y6; VPMINUD Y13, Y6, Y6; VMOVDQU (3*const_registersSize+0)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPSRLD $8, Y7, Y9; VPANDN Y7, Y9, Y7; VCVTDQ2PS Y7, Y7; VPSRLD $23, Y7, Y7; VPSUBUSW Y7, Y12, Y7; VPMINUD Y13, Y7, Y7; VMOVDQU (3*const_registersSize+32)(BX), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPSRLD $8, Y0, Y9; VPANDN Y0, Y9, Y0; VCVTDQ2PS Y0, Y0; VPSRLD $23, Y0, Y0; VPSUBUSW Y0, Y12, Y0; VPMINUD Y13, Y0, Y0; VMOVDQU (0*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPSRLD $8, Y1, Y9; VPANDN Y1, Y9, Y1; VCVTDQ2PS Y1, Y1; VPSRLD $23, Y1, Y1; VPSUBUSW Y1, Y12, Y1; VPMINUD Y13, Y1, Y1; VMOVDQU (0*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPSRLD $8, Y2, Y9; VPANDN Y2, Y9, Y2; VCVTDQ2PS Y2, Y2; VPSRLD $23, Y2, Y2; VPSUBUSW Y2, Y12, Y2; VPMINUD Y13, Y2, Y2; VMOVDQU (1*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPSRLD $8, Y3, Y9; VPANDN Y3, Y9, Y3; VCVTDQ2PS Y3, Y3; VPSRLD $23, Y3, Y3; VPSUBUSW Y3, Y12, Y3; VPMINUD Y13, Y3, Y3; VMOVDQU (1*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPSRLD $8, Y4, Y9; VPANDN Y4, Y9, Y4; VCVTDQ2PS Y4, Y4; VPSRLD $23, Y4, Y4; VPSUBUSW Y4, Y12, Y4; VPMINUD Y13, Y4, Y4; VMOVDQU (2*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPSRLD $8, Y5, Y9; VPANDN Y5, Y9, Y5; VCVTDQ2PS Y5, Y5; VPSRLD $23, Y5, Y5; VPSUBUSW Y5, Y12, Y5; VPMINUD Y13, Y5, Y5; VMOVDQU (2*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPSRLD $8, Y6, Y9; VPANDN Y6, Y9, Y6; VCVTDQ2PS Y6, Y6; VPSRLD $23, Y6, Y6; VPSUBUSW Y6, Y12, Y6; VPMINUD Y13, Y6, Y6; VMOVDQU (3*const_registersSize+0)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPSRLD $8, Y7, Y9; VPANDN Y7, Y9, Y7; VCVTDQ2PS Y7, Y7; VPSRLD $23, Y7, Y7; VPSUBUSW Y7, Y12, Y7; VPMINUD Y13, Y7, Y7; VMOVDQU (3*const_registersSize+32)(DI)(BX*1), Y8; VPSRLD $8, Y8, Y9; VPANDN Y8, Y9, Y8; VCVTDQ2PS Y8, Y8; VPSRLD $23, Y8, Y8; VPSUBUSW Y8, Y12, Y8; VPMINUD Y13, Y8, Y8; VPADDD Y8, Y7, Y7
 	JMP         merge
 below_opClz:
 	CMPL        R11, $const_opOr
@@ -533,36 +528,36 @@ below_opClz:
 	CMPL        R11, $const_opXor
 	JLT         below_opXor
 	// opXor
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPXOR (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPXOR (0*const_registersSize+32)(BX), Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPXOR (1*const_registersSize+0)(BX), Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPXOR (1*const_registersSize+32)(BX), Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPXOR (2*const_registersSize+0)(BX), Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPXOR (2*const_registersSize+32)(BX), Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPXOR (3*const_registersSize+0)(BX), Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPXOR (3*const_registersSize+32)(BX), Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPXOR (0*const_registersSize+0)(DI)(BX*1), Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPXOR (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPXOR (1*const_registersSize+0)(DI)(BX*1), Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPXOR (1*const_registersSize+32)(DI)(BX*1), Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPXOR (2*const_registersSize+0)(DI)(BX*1), Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPXOR (2*const_registersSize+32)(DI)(BX*1), Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPXOR (3*const_registersSize+0)(DI)(BX*1), Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPXOR (3*const_registersSize+32)(DI)(BX*1), Y7, Y7
 	JMP         merge
 below_opXor:
 	// opOr
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPOR (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPOR (0*const_registersSize+32)(BX), Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPOR (1*const_registersSize+0)(BX), Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPOR (1*const_registersSize+32)(BX), Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPOR (2*const_registersSize+0)(BX), Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPOR (2*const_registersSize+32)(BX), Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPOR (3*const_registersSize+0)(BX), Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPOR (3*const_registersSize+32)(BX), Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPOR (0*const_registersSize+0)(DI)(BX*1), Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPOR (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPOR (1*const_registersSize+0)(DI)(BX*1), Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPOR (1*const_registersSize+32)(DI)(BX*1), Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPOR (2*const_registersSize+0)(DI)(BX*1), Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPOR (2*const_registersSize+32)(DI)(BX*1), Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPOR (3*const_registersSize+0)(DI)(BX*1), Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPOR (3*const_registersSize+32)(DI)(BX*1), Y7, Y7
 	JMP         merge
 below_opOr:
 	// opAnd
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPAND (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPAND (0*const_registersSize+32)(BX), Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPAND (1*const_registersSize+0)(BX), Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPAND (1*const_registersSize+32)(BX), Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPAND (2*const_registersSize+0)(BX), Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPAND (2*const_registersSize+32)(BX), Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPAND (3*const_registersSize+0)(BX), Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPAND (3*const_registersSize+32)(BX), Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPAND (0*const_registersSize+0)(DI)(BX*1), Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPAND (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPAND (1*const_registersSize+0)(DI)(BX*1), Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPAND (1*const_registersSize+32)(DI)(BX*1), Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPAND (2*const_registersSize+0)(DI)(BX*1), Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPAND (2*const_registersSize+32)(DI)(BX*1), Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPAND (3*const_registersSize+0)(DI)(BX*1), Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPAND (3*const_registersSize+32)(DI)(BX*1), Y7, Y7
 	JMP         merge
 below_opAnd:
 	CMPL        R11, $const_opMin
@@ -574,38 +569,38 @@ below_opAnd:
 	// opRotr
 	VPBROADCASTD n31<>(SB), Y12
 	VPBROADCASTD n32<>(SB), Y13
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPAND (0*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y0, Y8; VPSLLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPAND (0*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y1, Y8; VPSLLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPAND (1*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y2, Y8; VPSLLVD Y9, Y2, Y2; VPOR Y8, Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPAND (1*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y3, Y8; VPSLLVD Y9, Y3, Y3; VPOR Y8, Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPAND (2*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y4, Y8; VPSLLVD Y9, Y4, Y4; VPOR Y8, Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPAND (2*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y5, Y8; VPSLLVD Y9, Y5, Y5; VPOR Y8, Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPAND (3*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y6, Y8; VPSLLVD Y9, Y6, Y6; VPOR Y8, Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPAND (3*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y7, Y8; VPSLLVD Y9, Y7, Y7; VPOR Y8, Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPAND (0*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y0, Y8; VPSLLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPAND (0*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y1, Y8; VPSLLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPAND (1*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y2, Y8; VPSLLVD Y9, Y2, Y2; VPOR Y8, Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPAND (1*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y3, Y8; VPSLLVD Y9, Y3, Y3; VPOR Y8, Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPAND (2*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y4, Y8; VPSLLVD Y9, Y4, Y4; VPOR Y8, Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPAND (2*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y5, Y8; VPSLLVD Y9, Y5, Y5; VPOR Y8, Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPAND (3*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y6, Y8; VPSLLVD Y9, Y6, Y6; VPOR Y8, Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPAND (3*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSRLVD Y8, Y7, Y8; VPSLLVD Y9, Y7, Y7; VPOR Y8, Y7, Y7
 	JMP         merge
 below_opRotr:
 	// opRotl
 	VPBROADCASTD n31<>(SB), Y12
 	VPBROADCASTD n32<>(SB), Y13
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPAND (0*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y0, Y8; VPSRLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPAND (0*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y1, Y8; VPSRLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPAND (1*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y2, Y8; VPSRLVD Y9, Y2, Y2; VPOR Y8, Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPAND (1*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y3, Y8; VPSRLVD Y9, Y3, Y3; VPOR Y8, Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPAND (2*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y4, Y8; VPSRLVD Y9, Y4, Y4; VPOR Y8, Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPAND (2*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y5, Y8; VPSRLVD Y9, Y5, Y5; VPOR Y8, Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPAND (3*const_registersSize+0)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y6, Y8; VPSRLVD Y9, Y6, Y6; VPOR Y8, Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPAND (3*const_registersSize+32)(BX), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y7, Y8; VPSRLVD Y9, Y7, Y7; VPOR Y8, Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPAND (0*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y0, Y8; VPSRLVD Y9, Y0, Y0; VPOR Y8, Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPAND (0*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y1, Y8; VPSRLVD Y9, Y1, Y1; VPOR Y8, Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPAND (1*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y2, Y8; VPSRLVD Y9, Y2, Y2; VPOR Y8, Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPAND (1*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y3, Y8; VPSRLVD Y9, Y3, Y3; VPOR Y8, Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPAND (2*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y4, Y8; VPSRLVD Y9, Y4, Y4; VPOR Y8, Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPAND (2*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y5, Y8; VPSRLVD Y9, Y5, Y5; VPOR Y8, Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPAND (3*const_registersSize+0)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y6, Y8; VPSRLVD Y9, Y6, Y6; VPOR Y8, Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPAND (3*const_registersSize+32)(DI)(BX*1), Y12, Y8; VPSUBD Y8, Y13, Y9; VPSLLVD Y8, Y7, Y8; VPSRLVD Y9, Y7, Y7; VPOR Y8, Y7, Y7
 	JMP         merge
 below_opRotl:
 	// opMin
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPMINUD (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPMINUD (0*const_registersSize+32)(BX), Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPMINUD (1*const_registersSize+0)(BX), Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPMINUD (1*const_registersSize+32)(BX), Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPMINUD (2*const_registersSize+0)(BX), Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPMINUD (2*const_registersSize+32)(BX), Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPMINUD (3*const_registersSize+0)(BX), Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPMINUD (3*const_registersSize+32)(BX), Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPMINUD (0*const_registersSize+0)(DI)(BX*1), Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPMINUD (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPMINUD (1*const_registersSize+0)(DI)(BX*1), Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPMINUD (1*const_registersSize+32)(DI)(BX*1), Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPMINUD (2*const_registersSize+0)(DI)(BX*1), Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPMINUD (2*const_registersSize+32)(DI)(BX*1), Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPMINUD (3*const_registersSize+0)(DI)(BX*1), Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPMINUD (3*const_registersSize+32)(DI)(BX*1), Y7, Y7
 	JMP         merge
 below_opMin:
 	CMPL        R11, $const_opMul
@@ -613,36 +608,36 @@ below_opMin:
 	CMPL        R11, $const_opMulHi
 	JLT         below_opMulHi
 	// opMulHi
-	VMOVDQU (0*const_registersSize+0)(AX), Y8; VPMULUDQ (0*const_registersSize+0)(BX), Y8, Y8; VMOVSHDUP (0*const_registersSize+0)(AX), Y0; VMOVSHDUP (0*const_registersSize+0)(BX), Y9; VPMULUDQ Y9, Y0, Y0; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y8; VPMULUDQ (0*const_registersSize+32)(BX), Y8, Y8; VMOVSHDUP (0*const_registersSize+32)(AX), Y1; VMOVSHDUP (0*const_registersSize+32)(BX), Y9; VPMULUDQ Y9, Y1, Y1; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y8; VPMULUDQ (1*const_registersSize+0)(BX), Y8, Y8; VMOVSHDUP (1*const_registersSize+0)(AX), Y2; VMOVSHDUP (1*const_registersSize+0)(BX), Y9; VPMULUDQ Y9, Y2, Y2; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y8; VPMULUDQ (1*const_registersSize+32)(BX), Y8, Y8; VMOVSHDUP (1*const_registersSize+32)(AX), Y3; VMOVSHDUP (1*const_registersSize+32)(BX), Y9; VPMULUDQ Y9, Y3, Y3; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y8; VPMULUDQ (2*const_registersSize+0)(BX), Y8, Y8; VMOVSHDUP (2*const_registersSize+0)(AX), Y4; VMOVSHDUP (2*const_registersSize+0)(BX), Y9; VPMULUDQ Y9, Y4, Y4; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y8; VPMULUDQ (2*const_registersSize+32)(BX), Y8, Y8; VMOVSHDUP (2*const_registersSize+32)(AX), Y5; VMOVSHDUP (2*const_registersSize+32)(BX), Y9; VPMULUDQ Y9, Y5, Y5; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y8; VPMULUDQ (3*const_registersSize+0)(BX), Y8, Y8; VMOVSHDUP (3*const_registersSize+0)(AX), Y6; VMOVSHDUP (3*const_registersSize+0)(BX), Y9; VPMULUDQ Y9, Y6, Y6; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y8; VPMULUDQ (3*const_registersSize+32)(BX), Y8, Y8; VMOVSHDUP (3*const_registersSize+32)(AX), Y7; VMOVSHDUP (3*const_registersSize+32)(BX), Y9; VPMULUDQ Y9, Y7, Y7; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y8; VPMULUDQ (0*const_registersSize+0)(DI)(BX*1), Y8, Y8; VMOVSHDUP (0*const_registersSize+0)(DI)(AX*1), Y0; VMOVSHDUP (0*const_registersSize+0)(DI)(BX*1), Y9; VPMULUDQ Y9, Y0, Y0; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y8; VPMULUDQ (0*const_registersSize+32)(DI)(BX*1), Y8, Y8; VMOVSHDUP (0*const_registersSize+32)(DI)(AX*1), Y1; VMOVSHDUP (0*const_registersSize+32)(DI)(BX*1), Y9; VPMULUDQ Y9, Y1, Y1; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y8; VPMULUDQ (1*const_registersSize+0)(DI)(BX*1), Y8, Y8; VMOVSHDUP (1*const_registersSize+0)(DI)(AX*1), Y2; VMOVSHDUP (1*const_registersSize+0)(DI)(BX*1), Y9; VPMULUDQ Y9, Y2, Y2; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y8; VPMULUDQ (1*const_registersSize+32)(DI)(BX*1), Y8, Y8; VMOVSHDUP (1*const_registersSize+32)(DI)(AX*1), Y3; VMOVSHDUP (1*const_registersSize+32)(DI)(BX*1), Y9; VPMULUDQ Y9, Y3, Y3; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y8; VPMULUDQ (2*const_registersSize+0)(DI)(BX*1), Y8, Y8; VMOVSHDUP (2*const_registersSize+0)(DI)(AX*1), Y4; VMOVSHDUP (2*const_registersSize+0)(DI)(BX*1), Y9; VPMULUDQ Y9, Y4, Y4; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y8; VPMULUDQ (2*const_registersSize+32)(DI)(BX*1), Y8, Y8; VMOVSHDUP (2*const_registersSize+32)(DI)(AX*1), Y5; VMOVSHDUP (2*const_registersSize+32)(DI)(BX*1), Y9; VPMULUDQ Y9, Y5, Y5; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y8; VPMULUDQ (3*const_registersSize+0)(DI)(BX*1), Y8, Y8; VMOVSHDUP (3*const_registersSize+0)(DI)(AX*1), Y6; VMOVSHDUP (3*const_registersSize+0)(DI)(BX*1), Y9; VPMULUDQ Y9, Y6, Y6; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y8; VPMULUDQ (3*const_registersSize+32)(DI)(BX*1), Y8, Y8; VMOVSHDUP (3*const_registersSize+32)(DI)(AX*1), Y7; VMOVSHDUP (3*const_registersSize+32)(DI)(BX*1), Y9; VPMULUDQ Y9, Y7, Y7; VPSRLQ $32, Y8, Y8; VPBLENDD $0x55, Y8, Y7, Y7
 	JMP         merge
 below_opMulHi:
 	// opMul
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPMULLD (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPMULLD (0*const_registersSize+32)(BX), Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPMULLD (1*const_registersSize+0)(BX), Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPMULLD (1*const_registersSize+32)(BX), Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPMULLD (2*const_registersSize+0)(BX), Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPMULLD (2*const_registersSize+32)(BX), Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPMULLD (3*const_registersSize+0)(BX), Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPMULLD (3*const_registersSize+32)(BX), Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPMULLD (0*const_registersSize+0)(DI)(BX*1), Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPMULLD (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPMULLD (1*const_registersSize+0)(DI)(BX*1), Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPMULLD (1*const_registersSize+32)(DI)(BX*1), Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPMULLD (2*const_registersSize+0)(DI)(BX*1), Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPMULLD (2*const_registersSize+32)(DI)(BX*1), Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPMULLD (3*const_registersSize+0)(DI)(BX*1), Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPMULLD (3*const_registersSize+32)(DI)(BX*1), Y7, Y7
 	JMP         merge
 below_opMul:
 	// opAdd
-	VMOVDQU (0*const_registersSize+0)(AX), Y0; VPADDD (0*const_registersSize+0)(BX), Y0, Y0
-	VMOVDQU (0*const_registersSize+32)(AX), Y1; VPADDD (0*const_registersSize+32)(BX), Y1, Y1
-	VMOVDQU (1*const_registersSize+0)(AX), Y2; VPADDD (1*const_registersSize+0)(BX), Y2, Y2
-	VMOVDQU (1*const_registersSize+32)(AX), Y3; VPADDD (1*const_registersSize+32)(BX), Y3, Y3
-	VMOVDQU (2*const_registersSize+0)(AX), Y4; VPADDD (2*const_registersSize+0)(BX), Y4, Y4
-	VMOVDQU (2*const_registersSize+32)(AX), Y5; VPADDD (2*const_registersSize+32)(BX), Y5, Y5
-	VMOVDQU (3*const_registersSize+0)(AX), Y6; VPADDD (3*const_registersSize+0)(BX), Y6, Y6
-	VMOVDQU (3*const_registersSize+32)(AX), Y7; VPADDD (3*const_registersSize+32)(BX), Y7, Y7
+	VMOVDQU (0*const_registersSize+0)(DI)(AX*1), Y0; VPADDD (0*const_registersSize+0)(DI)(BX*1), Y0, Y0
+	VMOVDQU (0*const_registersSize+32)(DI)(AX*1), Y1; VPADDD (0*const_registersSize+32)(DI)(BX*1), Y1, Y1
+	VMOVDQU (1*const_registersSize+0)(DI)(AX*1), Y2; VPADDD (1*const_registersSize+0)(DI)(BX*1), Y2, Y2
+	VMOVDQU (1*const_registersSize+32)(DI)(AX*1), Y3; VPADDD (1*const_registersSize+32)(DI)(BX*1), Y3, Y3
+	VMOVDQU (2*const_registersSize+0)(DI)(AX*1), Y4; VPADDD (2*const_registersSize+0)(DI)(BX*1), Y4, Y4
+	VMOVDQU (2*const_registersSize+32)(DI)(AX*1), Y5; VPADDD (2*const_registersSize+32)(DI)(BX*1), Y5, Y5
+	VMOVDQU (3*const_registersSize+0)(DI)(AX*1), Y6; VPADDD (3*const_registersSize+0)(DI)(BX*1), Y6, Y6
+	VMOVDQU (3*const_registersSize+32)(DI)(AX*1), Y7; VPADDD (3*const_registersSize+32)(DI)(BX*1), Y7, Y7
 	JMP         merge
 merge:
 	MOVBLZX     step_merge(SI), R11
@@ -656,14 +651,14 @@ merge:
 	VPBROADCASTD X12, Y12
 	VPBROADCASTD n32<>(SB), Y13
 	VPSUBD      Y12, Y13, Y13
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	VMOVDQU (1*const_registersSize+0)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y2, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DX)
-	VMOVDQU (1*const_registersSize+32)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y3, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DX)
-	VMOVDQU (2*const_registersSize+0)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y4, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DX)
-	VMOVDQU (2*const_registersSize+32)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y5, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DX)
-	VMOVDQU (3*const_registersSize+0)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y6, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DX)
-	VMOVDQU (3*const_registersSize+32)(DX), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y7, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DX)
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+0)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y2, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+32)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y3, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+0)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y4, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+32)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y5, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+0)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y6, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+32)(DI)(DX*1), Y8; VPSRLVD Y12, Y8, Y9; VPSLLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y7, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DI)(DX*1)
 	JMP         next
 below_mergeRotrXor:
 	// mergeRotlXor
@@ -672,38 +667,38 @@ below_mergeRotrXor:
 	VPBROADCASTD X12, Y12
 	VPBROADCASTD n32<>(SB), Y13
 	VPSUBD      Y12, Y13, Y13
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	VMOVDQU (1*const_registersSize+0)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y2, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DX)
-	VMOVDQU (1*const_registersSize+32)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y3, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DX)
-	VMOVDQU (2*const_registersSize+0)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y4, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DX)
-	VMOVDQU (2*const_registersSize+32)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y5, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DX)
-	VMOVDQU (3*const_registersSize+0)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y6, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DX)
-	VMOVDQU (3*const_registersSize+32)(DX), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y7, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DX)
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+0)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y2, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+32)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y3, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+0)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y4, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+32)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y5, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+0)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y6, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+32)(DI)(DX*1), Y8; VPSLLVD Y12, Y8, Y9; VPSRLVD Y13, Y8, Y8; VPOR Y9, Y8, Y8; VPXOR Y7, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DI)(DX*1)
 	JMP         next
 below_mergeRotlXor:
 	CMPL        R11, $const_mergeXorMul
 	JLT         below_mergeXorMul
 	// mergeXorMul
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPXOR Y0, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPXOR Y1, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	VMOVDQU (1*const_registersSize+0)(DX), Y8; VPXOR Y2, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DX)
-	VMOVDQU (1*const_registersSize+32)(DX), Y8; VPXOR Y3, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DX)
-	VMOVDQU (2*const_registersSize+0)(DX), Y8; VPXOR Y4, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DX)
-	VMOVDQU (2*const_registersSize+32)(DX), Y8; VPXOR Y5, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DX)
-	VMOVDQU (3*const_registersSize+0)(DX), Y8; VPXOR Y6, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DX)
-	VMOVDQU (3*const_registersSize+32)(DX), Y8; VPXOR Y7, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DX)
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPXOR Y0, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPXOR Y1, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+0)(DI)(DX*1), Y8; VPXOR Y2, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+32)(DI)(DX*1), Y8; VPXOR Y3, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+0)(DI)(DX*1), Y8; VPXOR Y4, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+32)(DI)(DX*1), Y8; VPXOR Y5, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+0)(DI)(DX*1), Y8; VPXOR Y6, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+32)(DI)(DX*1), Y8; VPXOR Y7, Y8, Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DI)(DX*1)
 	JMP         next
 below_mergeXorMul:
 	// mergeMulAdd
-	VMOVDQU (0*const_registersSize+0)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DX)
-	VMOVDQU (0*const_registersSize+32)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DX)
-	VMOVDQU (1*const_registersSize+0)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y2, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DX)
-	VMOVDQU (1*const_registersSize+32)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y3, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DX)
-	VMOVDQU (2*const_registersSize+0)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y4, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DX)
-	VMOVDQU (2*const_registersSize+32)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y5, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DX)
-	VMOVDQU (3*const_registersSize+0)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y6, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DX)
-	VMOVDQU (3*const_registersSize+32)(DX), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y7, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DX)
+	VMOVDQU (0*const_registersSize+0)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y0, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (0*const_registersSize+32)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y1, Y8, Y8; VMOVDQU Y8, (0*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+0)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y2, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (1*const_registersSize+32)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y3, Y8, Y8; VMOVDQU Y8, (1*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+0)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y4, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (2*const_registersSize+32)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y5, Y8, Y8; VMOVDQU Y8, (2*const_registersSize+32)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+0)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y6, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU (3*const_registersSize+32)(DI)(DX*1), Y8; VPSLLD $5, Y8, Y9; VPADDD Y9, Y8, Y8; VPADDD Y7, Y8, Y8; VMOVDQU Y8, (3*const_registersSize+32)(DI)(DX*1)
 	JMP         next
 next:
 	ADDQ        $step__size, SI

@@ -197,19 +197,141 @@ register:
 	RET
 
 // Load the words of the table that the four at an offset from AX pick.
+// R13 has the bits that an index lacks.
 #define LOOK_UP(offset, to) \
-	MOVL        (offset+0)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+0)(AX), R13, R11; \
 	VMOVD       (R9)(R11*4), to; \
-	MOVL        (offset+4)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+4)(AX), R13, R11; \
 	VPINSRD     $1, (R9)(R11*4), to, to; \
-	MOVL        (offset+8)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+8)(AX), R13, R11; \
 	VPINSRD     $2, (R9)(R11*4), to, to; \
-	MOVL        (offset+12)(AX), R11; \
-	ANDL        $(const_tableWords-1), R11; \
+	ANDNL       (offset+12)(AX), R13, R11; \
 	VPINSRD     $3, (R9)(R11*4), to, to
+
+// The halves of a step of one hash.
+#define do_opAdd \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPADDD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opMul \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPMULLD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opMulHi \
+	MOVL        $0x5555, R11; \
+	KMOVW       R11, K1; \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z8; VPMULUDQ (0*const_registersSize+0)(DI)(BX*1), Z8, Z8; VMOVSHDUP (0*const_registersSize+0)(DI)(AX*1), Z0; VMOVSHDUP (0*const_registersSize+0)(DI)(BX*1), Z9; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z8, K1, Z0
+#define do_opMin \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPMINUD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opRotl \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPROLVD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opRotr \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPRORVD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opAnd \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPANDD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opOr \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPORD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opXor \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPXORD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+#define do_opClz \
+	VPLZCNTD (0*const_registersSize+0)(DI)(AX*1), Z0; VPLZCNTD (0*const_registersSize+0)(DI)(BX*1), Z8; VPADDD Z8, Z0, Z0
+#define do_opPopcount \
+	VBROADCASTI32X4 nibbleOnes<>(SB), Z12; \
+	VPBROADCASTD lowNibbles<>(SB), Z13; \
+	VPBROADCASTD everyByte<>(SB), Z14; \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPSRLD $4, Z0, Z9; VPANDD Z13, Z0, Z0; VPSHUFB Z0, Z12, Z0; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z0, Z0; VMOVDQU32 (0*const_registersSize+0)(DI)(BX*1), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z0, Z0; VPMULLD Z14, Z0, Z0; VPSRLD $24, Z0, Z0
+#define do_opCache \
+	ADDQ        DI, AX; \
+	LOOK_UP(0*const_registersSize+0, X0); LOOK_UP(0*const_registersSize+0+16, X8); VINSERTI32X4 $1, X8, Z0, Z0; LOOK_UP(0*const_registersSize+0+32, X8); VINSERTI32X4 $2, X8, Z0, Z0; LOOK_UP(0*const_registersSize+0+48, X8); VINSERTI32X4 $3, X8, Z0, Z0
+#define do_opDataset \
+	VPBROADCASTD R10, Z12; \
+	VPXORD      laneNumbers<>(SB), Z12, Z12; \
+	MOVQ 0(R8), R11; VPERMD (R11)(AX*1), Z12, Z0
+#define do_mergeMulAdd \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+#define do_mergeXorMul \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPXORD Z0, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+#define do_mergeRotlXor \
+	MOVBLZX     step_rot(SI), R11; \
+	VPBROADCASTD R11, Z12; \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+#define do_mergeRotrXor \
+	MOVBLZX     step_rot(SI), R11; \
+	VPBROADCASTD R11, Z12; \
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+
+// Jump to the function of the step at SI.
+#define JUMP \
+	MOVBLZX step_a(SI), AX; SHLL $6, AX; \
+	MOVBLZX step_b(SI), BX; SHLL $6, BX; \
+	MOVBLZX step_dst(SI), DX; SHLL $6, DX; \
+	MOVBLZX     step_op(SI), R11; \
+	MOVBLZX     step_merge(SI), R14; \
+	LEAL        (R14)(R11*4), R11; \
+	JMP         (R12)(R11*8)
+
+// Define the function of a step, and enter it in the table.
+#define STEP(index, name, first, second) \
+	DATA        functions<>+(8*index)(SB)/8, $name<>(SB); \
+	TEXT        name<>(SB), NOSPLIT, $0; \
+	first;      second; \
+	ADDQ        $step__size, SI; \
+	DECQ        CX; \
+	JZ          done; \
+	JUMP; \
+	done:       VZEROUPPER; \
+	RET
+
+// The steps.
+	STEP(0, opAdd_mergeMulAdd, do_opAdd, do_mergeMulAdd)
+	STEP(1, opAdd_mergeXorMul, do_opAdd, do_mergeXorMul)
+	STEP(2, opAdd_mergeRotlXor, do_opAdd, do_mergeRotlXor)
+	STEP(3, opAdd_mergeRotrXor, do_opAdd, do_mergeRotrXor)
+	STEP(4, opMul_mergeMulAdd, do_opMul, do_mergeMulAdd)
+	STEP(5, opMul_mergeXorMul, do_opMul, do_mergeXorMul)
+	STEP(6, opMul_mergeRotlXor, do_opMul, do_mergeRotlXor)
+	STEP(7, opMul_mergeRotrXor, do_opMul, do_mergeRotrXor)
+	STEP(8, opMulHi_mergeMulAdd, do_opMulHi, do_mergeMulAdd)
+	STEP(9, opMulHi_mergeXorMul, do_opMulHi, do_mergeXorMul)
+	STEP(10, opMulHi_mergeRotlXor, do_opMulHi, do_mergeRotlXor)
+	STEP(11, opMulHi_mergeRotrXor, do_opMulHi, do_mergeRotrXor)
+	STEP(12, opMin_mergeMulAdd, do_opMin, do_mergeMulAdd)
+	STEP(13, opMin_mergeXorMul, do_opMin, do_mergeXorMul)
+	STEP(14, opMin_mergeRotlXor, do_opMin, do_mergeRotlXor)
+	STEP(15, opMin_mergeRotrXor, do_opMin, do_mergeRotrXor)
+	STEP(16, opRotl_mergeMulAdd, do_opRotl, do_mergeMulAdd)
+	STEP(17, opRotl_mergeXorMul, do_opRotl, do_mergeXorMul)
+	STEP(18, opRotl_mergeRotlXor, do_opRotl, do_mergeRotlXor)
+	STEP(19, opRotl_mergeRotrXor, do_opRotl, do_mergeRotrXor)
+	STEP(20, opRotr_mergeMulAdd, do_opRotr, do_mergeMulAdd)
+	STEP(21, opRotr_mergeXorMul, do_opRotr, do_mergeXorMul)
+	STEP(22, opRotr_mergeRotlXor, do_opRotr, do_mergeRotlXor)
+	STEP(23, opRotr_mergeRotrXor, do_opRotr, do_mergeRotrXor)
+	STEP(24, opAnd_mergeMulAdd, do_opAnd, do_mergeMulAdd)
+	STEP(25, opAnd_mergeXorMul, do_opAnd, do_mergeXorMul)
+	STEP(26, opAnd_mergeRotlXor, do_opAnd, do_mergeRotlXor)
+	STEP(27, opAnd_mergeRotrXor, do_opAnd, do_mergeRotrXor)
+	STEP(28, opOr_mergeMulAdd, do_opOr, do_mergeMulAdd)
+	STEP(29, opOr_mergeXorMul, do_opOr, do_mergeXorMul)
+	STEP(30, opOr_mergeRotlXor, do_opOr, do_mergeRotlXor)
+	STEP(31, opOr_mergeRotrXor, do_opOr, do_mergeRotrXor)
+	STEP(32, opXor_mergeMulAdd, do_opXor, do_mergeMulAdd)
+	STEP(33, opXor_mergeXorMul, do_opXor, do_mergeXorMul)
+	STEP(34, opXor_mergeRotlXor, do_opXor, do_mergeRotlXor)
+	STEP(35, opXor_mergeRotrXor, do_opXor, do_mergeRotrXor)
+	STEP(36, opClz_mergeMulAdd, do_opClz, do_mergeMulAdd)
+	STEP(37, opClz_mergeXorMul, do_opClz, do_mergeXorMul)
+	STEP(38, opClz_mergeRotlXor, do_opClz, do_mergeRotlXor)
+	STEP(39, opClz_mergeRotrXor, do_opClz, do_mergeRotrXor)
+	STEP(40, opPopcount_mergeMulAdd, do_opPopcount, do_mergeMulAdd)
+	STEP(41, opPopcount_mergeXorMul, do_opPopcount, do_mergeXorMul)
+	STEP(42, opPopcount_mergeRotlXor, do_opPopcount, do_mergeRotlXor)
+	STEP(43, opPopcount_mergeRotrXor, do_opPopcount, do_mergeRotrXor)
+	STEP(44, opCache_mergeMulAdd, do_opCache, do_mergeMulAdd)
+	STEP(45, opCache_mergeXorMul, do_opCache, do_mergeXorMul)
+	STEP(46, opCache_mergeRotlXor, do_opCache, do_mergeRotlXor)
+	STEP(47, opCache_mergeRotrXor, do_opCache, do_mergeRotrXor)
+	STEP(48, opDataset_mergeMulAdd, do_opDataset, do_mergeMulAdd)
+	STEP(49, opDataset_mergeXorMul, do_opDataset, do_mergeXorMul)
+	STEP(50, opDataset_mergeRotlXor, do_opDataset, do_mergeRotlXor)
+	STEP(51, opDataset_mergeRotrXor, do_opDataset, do_mergeRotrXor)
+	GLOBL       functions<>(SB), RODATA|NOPTR, $416
 
 // func runOneAVX512(regs []registers, entries []*entry, steps []step, t *table, r int)
 TEXT ·runOneAVX512(SB), $0-88
@@ -219,130 +341,9 @@ TEXT ·runOneAVX512(SB), $0-88
 	MOVQ        steps_len+56(FP), CX
 	MOVQ        t+72(FP), R9
 	MOVQ        r+80(FP), R10
-
-	// The entries are needed last, so the program hides the wait for them.
-	MOVQ 0(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-step:
-	MOVBLZX step_a(SI), AX; SHLL $6, AX; ADDQ DI, AX
-	MOVBLZX step_b(SI), BX; SHLL $6, BX; ADDQ DI, BX
-	MOVBLZX step_dst(SI), DX; SHLL $6, DX; ADDQ DI, DX
-	MOVBLZX     step_op(SI), R11
-	CMPL        R11, $const_opAnd
-	JLT         below_opAnd
-	CMPL        R11, $const_opClz
-	JLT         below_opClz
-	CMPL        R11, $const_opCache
-	JLT         below_opCache
-	CMPL        R11, $const_opDataset
-	JLT         below_opDataset
-	// opDataset
-	VPBROADCASTD R10, Z12
-	VPXORD      laneNumbers<>(SB), Z12, Z12
-	SUBQ        DI, AX
-	MOVQ 0(R8), R11; VPERMD (R11)(AX*1), Z12, Z0
-	JMP         merge
-below_opDataset:
-	// opCache
-	LOOK_UP(0*const_registersSize+0, X0); LOOK_UP(0*const_registersSize+0+16, X8); VINSERTI32X4 $1, X8, Z0, Z0; LOOK_UP(0*const_registersSize+0+32, X8); VINSERTI32X4 $2, X8, Z0, Z0; LOOK_UP(0*const_registersSize+0+48, X8); VINSERTI32X4 $3, X8, Z0, Z0
-	JMP         merge
-below_opCache:
-	CMPL        R11, $const_opPopcount
-	JLT         below_opPopcount
-	// opPopcount
-	VBROADCASTI32X4 nibbleOnes<>(SB), Z12
-	VPBROADCASTD lowNibbles<>(SB), Z13
-	VPBROADCASTD everyByte<>(SB), Z14
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPSRLD $4, Z0, Z9; VPANDD Z13, Z0, Z0; VPSHUFB Z0, Z12, Z0; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z0, Z0; VMOVDQU32 (0*const_registersSize+0)(BX), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z0, Z0; VPMULLD Z14, Z0, Z0; VPSRLD $24, Z0, Z0
-	JMP         merge
-below_opPopcount:
-	// opClz
-	VPLZCNTD (0*const_registersSize+0)(AX), Z0; VPLZCNTD (0*const_registersSize+0)(BX), Z8; VPADDD Z8, Z0, Z0
-	JMP         merge
-below_opClz:
-	CMPL        R11, $const_opOr
-	JLT         below_opOr
-	CMPL        R11, $const_opXor
-	JLT         below_opXor
-	// opXor
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPXORD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-below_opXor:
-	// opOr
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPORD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-below_opOr:
-	// opAnd
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPANDD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-below_opAnd:
-	CMPL        R11, $const_opMin
-	JLT         below_opMin
-	CMPL        R11, $const_opRotl
-	JLT         below_opRotl
-	CMPL        R11, $const_opRotr
-	JLT         below_opRotr
-	// opRotr
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPRORVD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-below_opRotr:
-	// opRotl
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPROLVD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-below_opRotl:
-	// opMin
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPMINUD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-below_opMin:
-	CMPL        R11, $const_opMul
-	JLT         below_opMul
-	CMPL        R11, $const_opMulHi
-	JLT         below_opMulHi
-	// opMulHi
-	MOVL        $0x5555, R11
-	KMOVW       R11, K1
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z8; VPMULUDQ (0*const_registersSize+0)(BX), Z8, Z8; VMOVSHDUP (0*const_registersSize+0)(AX), Z0; VMOVSHDUP (0*const_registersSize+0)(BX), Z9; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z8, K1, Z0
-	JMP         merge
-below_opMulHi:
-	// opMul
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPMULLD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-below_opMul:
-	// opAdd
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPADDD (0*const_registersSize+0)(BX), Z0, Z0
-	JMP         merge
-merge:
-	MOVBLZX     step_merge(SI), R11
-	CMPL        R11, $const_mergeRotlXor
-	JLT         below_mergeRotlXor
-	CMPL        R11, $const_mergeRotrXor
-	JLT         below_mergeRotrXor
-	// mergeRotrXor
-	MOVBLZX     step_rot(SI), R11
-	VPBROADCASTD R11, Z12
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	JMP         next
-below_mergeRotrXor:
-	// mergeRotlXor
-	MOVBLZX     step_rot(SI), R11
-	VPBROADCASTD R11, Z12
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	JMP         next
-below_mergeRotlXor:
-	CMPL        R11, $const_mergeXorMul
-	JLT         below_mergeXorMul
-	// mergeXorMul
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPXORD Z0, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	JMP         next
-below_mergeXorMul:
-	// mergeMulAdd
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	JMP         next
-next:
-	ADDQ        $step__size, SI
-	DECQ        CX
-	JNZ         step
-	VZEROUPPER
-	RET
+	MOVL        $-const_tableWords, R13
+	LEAQ        functions<>(SB), R12
+	JUMP
 
 // func runTeamAVX512(regs []registers, entries []*entry, steps []step, t *table, r int)
 TEXT ·runTeamAVX512(SB), $0-88
@@ -352,16 +353,11 @@ TEXT ·runTeamAVX512(SB), $0-88
 	MOVQ        steps_len+56(FP), CX
 	MOVQ        t+72(FP), R9
 	MOVQ        r+80(FP), R10
-
-	// The entries are needed last, so the program hides the wait for them.
-	MOVQ 0(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-	MOVQ 8(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-	MOVQ 16(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
-	MOVQ 24(R8), AX; PREFETCHT0 0(AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)
+	MOVL        $-const_tableWords, R13
 step:
-	MOVBLZX step_a(SI), AX; SHLL $6, AX; ADDQ DI, AX
-	MOVBLZX step_b(SI), BX; SHLL $6, BX; ADDQ DI, BX
-	MOVBLZX step_dst(SI), DX; SHLL $6, DX; ADDQ DI, DX
+	MOVBLZX step_a(SI), AX; SHLL $6, AX
+	MOVBLZX step_b(SI), BX; SHLL $6, BX
+	MOVBLZX step_dst(SI), DX; SHLL $6, DX
 	MOVBLZX     step_op(SI), R11
 	CMPL        R11, $const_opAnd
 	JLT         below_opAnd
@@ -374,7 +370,6 @@ step:
 	// opDataset
 	VPBROADCASTD R10, Z12
 	VPXORD      laneNumbers<>(SB), Z12, Z12
-	SUBQ        DI, AX
 	MOVQ 0(R8), R11; VPERMD (R11)(AX*1), Z12, Z0
 	MOVQ 8(R8), R11; VPERMD (R11)(AX*1), Z12, Z1
 	MOVQ 16(R8), R11; VPERMD (R11)(AX*1), Z12, Z2
@@ -382,6 +377,7 @@ step:
 	JMP         merge
 below_opDataset:
 	// opCache
+	ADDQ        DI, AX
 	LOOK_UP(0*const_registersSize+0, X0); LOOK_UP(0*const_registersSize+0+16, X8); VINSERTI32X4 $1, X8, Z0, Z0; LOOK_UP(0*const_registersSize+0+32, X8); VINSERTI32X4 $2, X8, Z0, Z0; LOOK_UP(0*const_registersSize+0+48, X8); VINSERTI32X4 $3, X8, Z0, Z0
 	LOOK_UP(1*const_registersSize+0, X1); LOOK_UP(1*const_registersSize+0+16, X8); VINSERTI32X4 $1, X8, Z1, Z1; LOOK_UP(1*const_registersSize+0+32, X8); VINSERTI32X4 $2, X8, Z1, Z1; LOOK_UP(1*const_registersSize+0+48, X8); VINSERTI32X4 $3, X8, Z1, Z1
 	LOOK_UP(2*const_registersSize+0, X2); LOOK_UP(2*const_registersSize+0+16, X8); VINSERTI32X4 $1, X8, Z2, Z2; LOOK_UP(2*const_registersSize+0+32, X8); VINSERTI32X4 $2, X8, Z2, Z2; LOOK_UP(2*const_registersSize+0+48, X8); VINSERTI32X4 $3, X8, Z2, Z2
@@ -394,17 +390,17 @@ below_opCache:
 	VBROADCASTI32X4 nibbleOnes<>(SB), Z12
 	VPBROADCASTD lowNibbles<>(SB), Z13
 	VPBROADCASTD everyByte<>(SB), Z14
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPSRLD $4, Z0, Z9; VPANDD Z13, Z0, Z0; VPSHUFB Z0, Z12, Z0; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z0, Z0; VMOVDQU32 (0*const_registersSize+0)(BX), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z0, Z0; VPMULLD Z14, Z0, Z0; VPSRLD $24, Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPSRLD $4, Z1, Z9; VPANDD Z13, Z1, Z1; VPSHUFB Z1, Z12, Z1; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z1, Z1; VMOVDQU32 (1*const_registersSize+0)(BX), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z1, Z1; VPMULLD Z14, Z1, Z1; VPSRLD $24, Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPSRLD $4, Z2, Z9; VPANDD Z13, Z2, Z2; VPSHUFB Z2, Z12, Z2; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z2, Z2; VMOVDQU32 (2*const_registersSize+0)(BX), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z2, Z2; VPMULLD Z14, Z2, Z2; VPSRLD $24, Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPSRLD $4, Z3, Z9; VPANDD Z13, Z3, Z3; VPSHUFB Z3, Z12, Z3; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z3, Z3; VMOVDQU32 (3*const_registersSize+0)(BX), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z3, Z3; VPMULLD Z14, Z3, Z3; VPSRLD $24, Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPSRLD $4, Z0, Z9; VPANDD Z13, Z0, Z0; VPSHUFB Z0, Z12, Z0; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z0, Z0; VMOVDQU32 (0*const_registersSize+0)(DI)(BX*1), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z0, Z0; VPMULLD Z14, Z0, Z0; VPSRLD $24, Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPSRLD $4, Z1, Z9; VPANDD Z13, Z1, Z1; VPSHUFB Z1, Z12, Z1; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z1, Z1; VMOVDQU32 (1*const_registersSize+0)(DI)(BX*1), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z1, Z1; VPMULLD Z14, Z1, Z1; VPSRLD $24, Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPSRLD $4, Z2, Z9; VPANDD Z13, Z2, Z2; VPSHUFB Z2, Z12, Z2; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z2, Z2; VMOVDQU32 (2*const_registersSize+0)(DI)(BX*1), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z2, Z2; VPMULLD Z14, Z2, Z2; VPSRLD $24, Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPSRLD $4, Z3, Z9; VPANDD Z13, Z3, Z3; VPSHUFB Z3, Z12, Z3; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z3, Z3; VMOVDQU32 (3*const_registersSize+0)(DI)(BX*1), Z8; VPSRLD $4, Z8, Z9; VPANDD Z13, Z8, Z8; VPSHUFB Z8, Z12, Z8; VPANDD Z13, Z9, Z9; VPSHUFB Z9, Z12, Z9; VPADDD Z9, Z8, Z8; VPADDD Z8, Z3, Z3; VPMULLD Z14, Z3, Z3; VPSRLD $24, Z3, Z3
 	JMP         merge
 below_opPopcount:
 	// opClz
-	VPLZCNTD (0*const_registersSize+0)(AX), Z0; VPLZCNTD (0*const_registersSize+0)(BX), Z8; VPADDD Z8, Z0, Z0
-	VPLZCNTD (1*const_registersSize+0)(AX), Z1; VPLZCNTD (1*const_registersSize+0)(BX), Z8; VPADDD Z8, Z1, Z1
-	VPLZCNTD (2*const_registersSize+0)(AX), Z2; VPLZCNTD (2*const_registersSize+0)(BX), Z8; VPADDD Z8, Z2, Z2
-	VPLZCNTD (3*const_registersSize+0)(AX), Z3; VPLZCNTD (3*const_registersSize+0)(BX), Z8; VPADDD Z8, Z3, Z3
+	VPLZCNTD (0*const_registersSize+0)(DI)(AX*1), Z0; VPLZCNTD (0*const_registersSize+0)(DI)(BX*1), Z8; VPADDD Z8, Z0, Z0
+	VPLZCNTD (1*const_registersSize+0)(DI)(AX*1), Z1; VPLZCNTD (1*const_registersSize+0)(DI)(BX*1), Z8; VPADDD Z8, Z1, Z1
+	VPLZCNTD (2*const_registersSize+0)(DI)(AX*1), Z2; VPLZCNTD (2*const_registersSize+0)(DI)(BX*1), Z8; VPADDD Z8, Z2, Z2
+	VPLZCNTD (3*const_registersSize+0)(DI)(AX*1), Z3; VPLZCNTD (3*const_registersSize+0)(DI)(BX*1), Z8; VPADDD Z8, Z3, Z3
 	JMP         merge
 below_opClz:
 	CMPL        R11, $const_opOr
@@ -412,24 +408,24 @@ below_opClz:
 	CMPL        R11, $const_opXor
 	JLT         below_opXor
 	// opXor
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPXORD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPXORD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPXORD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPXORD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPXORD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPXORD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPXORD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPXORD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 below_opXor:
 	// opOr
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPORD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPORD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPORD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPORD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPORD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPORD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPORD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPORD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 below_opOr:
 	// opAnd
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPANDD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPANDD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPANDD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPANDD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPANDD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPANDD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPANDD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPANDD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 below_opAnd:
 	CMPL        R11, $const_opMin
@@ -439,24 +435,24 @@ below_opAnd:
 	CMPL        R11, $const_opRotr
 	JLT         below_opRotr
 	// opRotr
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPRORVD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPRORVD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPRORVD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPRORVD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPRORVD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPRORVD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPRORVD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPRORVD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 below_opRotr:
 	// opRotl
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPROLVD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPROLVD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPROLVD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPROLVD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPROLVD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPROLVD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPROLVD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPROLVD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 below_opRotl:
 	// opMin
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPMINUD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPMINUD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPMINUD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPMINUD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPMINUD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPMINUD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPMINUD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPMINUD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 below_opMin:
 	CMPL        R11, $const_opMul
@@ -466,24 +462,24 @@ below_opMin:
 	// opMulHi
 	MOVL        $0x5555, R11
 	KMOVW       R11, K1
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z8; VPMULUDQ (0*const_registersSize+0)(BX), Z8, Z8; VMOVSHDUP (0*const_registersSize+0)(AX), Z0; VMOVSHDUP (0*const_registersSize+0)(BX), Z9; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z8, K1, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z8; VPMULUDQ (1*const_registersSize+0)(BX), Z8, Z8; VMOVSHDUP (1*const_registersSize+0)(AX), Z1; VMOVSHDUP (1*const_registersSize+0)(BX), Z9; VPMULUDQ Z9, Z1, Z1; VPSHUFD $0xf5, Z8, K1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z8; VPMULUDQ (2*const_registersSize+0)(BX), Z8, Z8; VMOVSHDUP (2*const_registersSize+0)(AX), Z2; VMOVSHDUP (2*const_registersSize+0)(BX), Z9; VPMULUDQ Z9, Z2, Z2; VPSHUFD $0xf5, Z8, K1, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z8; VPMULUDQ (3*const_registersSize+0)(BX), Z8, Z8; VMOVSHDUP (3*const_registersSize+0)(AX), Z3; VMOVSHDUP (3*const_registersSize+0)(BX), Z9; VPMULUDQ Z9, Z3, Z3; VPSHUFD $0xf5, Z8, K1, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z8; VPMULUDQ (0*const_registersSize+0)(DI)(BX*1), Z8, Z8; VMOVSHDUP (0*const_registersSize+0)(DI)(AX*1), Z0; VMOVSHDUP (0*const_registersSize+0)(DI)(BX*1), Z9; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z8, K1, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z8; VPMULUDQ (1*const_registersSize+0)(DI)(BX*1), Z8, Z8; VMOVSHDUP (1*const_registersSize+0)(DI)(AX*1), Z1; VMOVSHDUP (1*const_registersSize+0)(DI)(BX*1), Z9; VPMULUDQ Z9, Z1, Z1; VPSHUFD $0xf5, Z8, K1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z8; VPMULUDQ (2*const_registersSize+0)(DI)(BX*1), Z8, Z8; VMOVSHDUP (2*const_registersSize+0)(DI)(AX*1), Z2; VMOVSHDUP (2*const_registersSize+0)(DI)(BX*1), Z9; VPMULUDQ Z9, Z2, Z2; VPSHUFD $0xf5, Z8, K1, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z8; VPMULUDQ (3*const_registersSize+0)(DI)(BX*1), Z8, Z8; VMOVSHDUP (3*const_registersSize+0)(DI)(AX*1), Z3; VMOVSHDUP (3*const_registersSize+0)(DI)(BX*1), Z9; VPMULUDQ Z9, Z3, Z3; VPSHUFD $0xf5, Z8, K1, Z3
 	JMP         merge
 below_opMulHi:
 	// opMul
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPMULLD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPMULLD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPMULLD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPMULLD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPMULLD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPMULLD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPMULLD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPMULLD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 below_opMul:
 	// opAdd
-	VMOVDQU32 (0*const_registersSize+0)(AX), Z0; VPADDD (0*const_registersSize+0)(BX), Z0, Z0
-	VMOVDQU32 (1*const_registersSize+0)(AX), Z1; VPADDD (1*const_registersSize+0)(BX), Z1, Z1
-	VMOVDQU32 (2*const_registersSize+0)(AX), Z2; VPADDD (2*const_registersSize+0)(BX), Z2, Z2
-	VMOVDQU32 (3*const_registersSize+0)(AX), Z3; VPADDD (3*const_registersSize+0)(BX), Z3, Z3
+	VMOVDQU32 (0*const_registersSize+0)(DI)(AX*1), Z0; VPADDD (0*const_registersSize+0)(DI)(BX*1), Z0, Z0
+	VMOVDQU32 (1*const_registersSize+0)(DI)(AX*1), Z1; VPADDD (1*const_registersSize+0)(DI)(BX*1), Z1, Z1
+	VMOVDQU32 (2*const_registersSize+0)(DI)(AX*1), Z2; VPADDD (2*const_registersSize+0)(DI)(BX*1), Z2, Z2
+	VMOVDQU32 (3*const_registersSize+0)(DI)(AX*1), Z3; VPADDD (3*const_registersSize+0)(DI)(BX*1), Z3, Z3
 	JMP         merge
 merge:
 	MOVBLZX     step_merge(SI), R11
@@ -494,35 +490,35 @@ merge:
 	// mergeRotrXor
 	MOVBLZX     step_rot(SI), R11
 	VPBROADCASTD R11, Z12
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	VMOVDQU32 (1*const_registersSize+0)(DX), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z1, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DX)
-	VMOVDQU32 (2*const_registersSize+0)(DX), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z2, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DX)
-	VMOVDQU32 (3*const_registersSize+0)(DX), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z3, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DX)
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (1*const_registersSize+0)(DI)(DX*1), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z1, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (2*const_registersSize+0)(DI)(DX*1), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z2, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (3*const_registersSize+0)(DI)(DX*1), Z8; VPRORVD Z12, Z8, Z8; VPXORD Z3, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DI)(DX*1)
 	JMP         next
 below_mergeRotrXor:
 	// mergeRotlXor
 	MOVBLZX     step_rot(SI), R11
 	VPBROADCASTD R11, Z12
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	VMOVDQU32 (1*const_registersSize+0)(DX), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z1, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DX)
-	VMOVDQU32 (2*const_registersSize+0)(DX), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z2, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DX)
-	VMOVDQU32 (3*const_registersSize+0)(DX), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z3, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DX)
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (1*const_registersSize+0)(DI)(DX*1), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z1, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (2*const_registersSize+0)(DI)(DX*1), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z2, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (3*const_registersSize+0)(DI)(DX*1), Z8; VPROLVD Z12, Z8, Z8; VPXORD Z3, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DI)(DX*1)
 	JMP         next
 below_mergeRotlXor:
 	CMPL        R11, $const_mergeXorMul
 	JLT         below_mergeXorMul
 	// mergeXorMul
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPXORD Z0, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	VMOVDQU32 (1*const_registersSize+0)(DX), Z8; VPXORD Z1, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DX)
-	VMOVDQU32 (2*const_registersSize+0)(DX), Z8; VPXORD Z2, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DX)
-	VMOVDQU32 (3*const_registersSize+0)(DX), Z8; VPXORD Z3, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DX)
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPXORD Z0, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (1*const_registersSize+0)(DI)(DX*1), Z8; VPXORD Z1, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (2*const_registersSize+0)(DI)(DX*1), Z8; VPXORD Z2, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (3*const_registersSize+0)(DI)(DX*1), Z8; VPXORD Z3, Z8, Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DI)(DX*1)
 	JMP         next
 below_mergeXorMul:
 	// mergeMulAdd
-	VMOVDQU32 (0*const_registersSize+0)(DX), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DX)
-	VMOVDQU32 (1*const_registersSize+0)(DX), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z1, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DX)
-	VMOVDQU32 (2*const_registersSize+0)(DX), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z2, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DX)
-	VMOVDQU32 (3*const_registersSize+0)(DX), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z3, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DX)
+	VMOVDQU32 (0*const_registersSize+0)(DI)(DX*1), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z0, Z8, Z8; VMOVDQU32 Z8, (0*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (1*const_registersSize+0)(DI)(DX*1), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z1, Z8, Z8; VMOVDQU32 Z8, (1*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (2*const_registersSize+0)(DI)(DX*1), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z2, Z8, Z8; VMOVDQU32 Z8, (2*const_registersSize+0)(DI)(DX*1)
+	VMOVDQU32 (3*const_registersSize+0)(DI)(DX*1), Z8; VPSLLD $5, Z8, Z9; VPADDD Z9, Z8, Z8; VPADDD Z3, Z8, Z8; VMOVDQU32 Z8, (3*const_registersSize+0)(DI)(DX*1)
 	JMP         next
 next:
 	ADDQ        $step__size, SI

@@ -5,10 +5,19 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func prefetch(r *row)
-TEXT ·prefetch(SB), $0-8
-	MOVD        r+0(FP), R0
-	PRFM        (R0), PLDL1KEEP
+// func prefetchRow(p *row)
+TEXT ·prefetchRow(SB), $0-8
+	MOVD        p+0(FP), R0
+	PRFM        0(R0), PLDL1KEEP
+	RET
+
+// func prefetchEntry(p *entry)
+TEXT ·prefetchEntry(SB), $0-8
+	MOVD        p+0(FP), R0
+	PRFM        0(R0), PLDL1KEEP
+	PRFM        64(R0), PLDL1KEEP
+	PRFM        128(R0), PLDL1KEEP
+	PRFM        192(R0), PLDL1KEEP
 	RET
 
 // func mixParentsNEON(c *chains, n int, cache *lightCache, from, to int)
@@ -81,10 +90,6 @@ TEXT ·runOneNEON(SB), $0-88
 	MOVD        steps_len+56(FP), R3
 	MOVD        t+72(FP), R4
 	MOVD        r+80(FP), R5
-	PRFM        0(R1), PLDL1KEEP
-	PRFM        64(R1), PLDL1KEEP
-	PRFM        128(R1), PLDL1KEEP
-	PRFM        192(R1), PLDL1KEEP
 	MOVW        $31, R6
 	VDUP        R6, V16.S4
 	MOVW        $32, R6

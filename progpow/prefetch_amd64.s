@@ -5,8 +5,17 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func prefetch(r *row)
-TEXT ·prefetch(SB), $0-8
-	MOVQ        r+0(FP), AX
-	PREFETCHT0  (AX)
+// func prefetchRow(p *row)
+TEXT ·prefetchRow(SB), $0-8
+	MOVQ        p+0(FP), AX
+	PREFETCHT0  0(AX)
+	RET
+
+// func prefetchEntry(p *entry)
+TEXT ·prefetchEntry(SB), $0-8
+	MOVQ        p+0(FP), AX
+	PREFETCHT0  0(AX)
+	PREFETCHT0  64(AX)
+	PREFETCHT0  128(AX)
+	PREFETCHT0  192(AX)
 	RET

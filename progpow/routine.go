@@ -75,10 +75,17 @@ type step struct {
 type routine struct {
 	number uint64
 	length int // zero until it is generated
-	all    [2*maxSteps + laneWords]step
+	all    [longestRoutine]step
 }
 
+const longestRoutine = 2*maxSteps + laneWords
+
 func (p *routine) steps() []step { return p.all[:p.length] }
+
+// split returns the steps that need no entry, and those that then merge it.
+func (p *routine) split() (own, merging []step) {
+	return p.all[:p.length-laneWords], p.all[p.length-laneWords : p.length]
+}
 
 func (p *routine) add(op op, a, b uint32, dst uint8, selector uint32) {
 	p.all[p.length] = step{op, uint8(a), uint8(b), dst, merge(selector % 4), uint8(selector>>16%31 + 1)}

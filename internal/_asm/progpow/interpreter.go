@@ -2,13 +2,14 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	asm "github.com/powhash/powhash/internal/_asm"
 )
 
 // An interpreter emits the running of a program on some hashes at once. Vectors
-// from 0 on hold the value that a step makes. AX, BX and DX point at registers a,
-// b and dst of the first hash, and SI at the step.
+// from 0 on hold the value that a step makes. SI points at the step, and DI at
+// the first hash, whose registers a, b and dst are at the offsets in AX, BX and DX.
 type interpreter struct {
 	x86
 	lookUp  asm.Macro
@@ -25,7 +26,7 @@ type part struct {
 
 func (p part) offset() string { return fmt.Sprintf("%d*const_registersSize+%d", p.hash, p.half) }
 
-func (p part) of(base string) string { return fmt.Sprintf("(%s)(%s)", p.offset(), base) }
+func (p part) of(base string) string { return fmt.Sprintf("(%s)(DI)(%s*1)", p.offset(), base) }
 
 // each emits a line for every part.
 func (in interpreter) each(body func(p part)) {
@@ -38,35 +39,72 @@ func (in interpreter) each(body func(p part)) {
 	}
 }
 
-func (x x86) run(name string, hashes int, lookUp asm.Macro) {
-	in := interpreter{x, lookUp, hashes, x.reg(8), x.reg(9), x.reg(12), x.reg(13), x.reg(14)}
-	x.Func(name+x.isa+runDecl, 0, 88)
-	x.Emit(`
+func (x x86) interpreter(hashes int, lookUp asm.Macro) interpreter {
+	return interpreter{x, lookUp, hashes, x.reg(8), x.reg(9), x.reg(12), x.reg(13), x.reg(14)}
+}
+
+func (in interpreter) enter(name string) {
+	in.Func(name+in.isa+runDecl, 0, 88)
+	in.Emit(`
 		MOVQ regs_base+0(FP), DI
 		MOVQ entries_base+24(FP), R8
 		MOVQ steps_base+48(FP), SI
 		MOVQ steps_len+56(FP), CX
 		MOVQ t+72(FP), R9
-		MOVQ r+80(FP), R10`)
-	x.Section("The entries are needed last, so the program hides the wait for them.")
-	for hash := range hashes {
-		x.Line(func() {
-			x.Emit("MOVQ %d(R8), AX", 8*hash)
-			for line := range 4 {
-				x.Emit("PREFETCHT0 %d(AX)", 64*line)
-			}
-		})
-	}
-	x.Emit("step:")
+		MOVQ r+80(FP), R10
+		MOVL $-const_tableWords, R13`)
+}
+
+func (in interpreter) decode() {
 	for _, r := range [][2]string{{"a", "AX"}, {"b", "BX"}, {"dst", "DX"}} {
-		x.Line(func() { x.Emit("MOVBLZX step_%s(SI), %[2]s\nSHLL $6, %[2]s\nADDQ DI, %[2]s", r[0], r[1]) })
+		in.Line(func() { in.Emit("MOVBLZX step_%s(SI), %[2]s\nSHLL $6, %[2]s", r[0], r[1]) })
 	}
-	below := func(constant, label string) { x.Emit("CMPL R11, %s\nJLT %s", constant, label) }
-	x.Emit("MOVBLZX step_op(SI), R11")
-	dispatch(x.File, in.ops(), below, "merge")
-	x.Emit("merge:\nMOVBLZX step_merge(SI), R11")
-	dispatch(x.File, in.merges(), below, "next")
-	x.Emit("next:\nADDQ $step__size, SI\nDECQ CX\nJNZ step\nVZEROUPPER\nRET")
+}
+
+// runTeam shares each step's branches among its hashes, so it can afford two
+// trees of them, which keep its code small.
+func (in interpreter) runTeam() {
+	in.enter("runTeam")
+	in.Emit("step:")
+	in.decode()
+	below := func(constant, label string) { in.Emit("CMPL R11, %s\nJLT %s", constant, label) }
+	in.Emit("MOVBLZX step_op(SI), R11")
+	dispatch(in.File, in.ops(), below, "merge")
+	in.Emit("merge:\nMOVBLZX step_merge(SI), R11")
+	dispatch(in.File, in.merges(), below, "next")
+	in.Emit("next:\nADDQ $step__size, SI\nDECQ CX\nJNZ step\nVZEROUPPER\nRET")
+}
+
+// runOne takes one jump a step. Each pair of an op and a merge has a function,
+// which jumps to the next step's through a table at R12.
+func (in interpreter) runOne() {
+	ops, merges := in.ops(), in.merges()
+	in.Doc("The halves of a step of one hash.")
+	for _, h := range slices.Concat(ops, merges) {
+		in.Define("do_"+h.name, h.body)
+	}
+	in.Doc("Jump to the function of the step at SI.")
+	jump := in.Define("JUMP", func() {
+		in.decode()
+		in.Emit("MOVBLZX step_op(SI), R11\nMOVBLZX step_merge(SI), R14\nLEAL (R14)(R11*%d), R11\nJMP (R12)(R11*8)", len(merges))
+	})
+	in.Doc("Define the function of a step, and enter it in the table.")
+	step := in.Define("STEP(index, name, first, second)", func() {
+		in.Emit("DATA functions<>+(8*index)(SB)/8, $name<>(SB)\nTEXT name<>(SB), NOSPLIT, $0\nfirst; second")
+		in.Emit("ADDQ $step__size, SI\nDECQ CX\nJZ done")
+		jump()
+		in.Emit("done: VZEROUPPER\nRET")
+	})
+	in.Doc("The steps.")
+	for i := range len(ops) * len(merges) {
+		op, merge := ops[i/len(merges)].name, merges[i%len(merges)].name
+		step(i, op+"_"+merge, "do_"+op, "do_"+merge)
+	}
+	in.Emit("GLOBL functions<>(SB), RODATA|NOPTR, $%d", 8*len(ops)*len(merges))
+
+	in.enter("runOne")
+	in.Emit("LEAQ functions<>(SB), R12")
+	jump()
 }
 
 func (in interpreter) ops() []handler {
@@ -191,6 +229,7 @@ func (in interpreter) cache() {
 	if in.wide {
 		insert = "VINSERTI32X4"
 	}
+	in.Emit("ADDQ DI, AX")
 	in.each(func(p part) {
 		in.lookUp(p.offset(), "X"+p.x[1:])
 		for q := 1; q < 4/len(in.halves()); q++ {
@@ -202,10 +241,10 @@ func (in interpreter) cache() {
 
 // defineLookUp defines the loading of four words of the table.
 func (x x86) defineLookUp() asm.Macro {
-	x.Doc("Load the words of the table that the four at an offset from AX pick.")
+	x.Doc("Load the words of the table that the four at an offset from AX pick.\nR13 has the bits that an index lacks.")
 	return x.Define("LOOK_UP(offset, to)", func() {
 		for i := range 4 {
-			x.Emit("MOVL (offset+%d)(AX), R11\nANDL $(const_tableWords-1), R11", 4*i)
+			x.Emit("ANDNL (offset+%d)(AX), R13, R11", 4*i)
 			if i == 0 {
 				x.Emit("VMOVD (R9)(R11*4), to")
 			} else {
@@ -218,7 +257,6 @@ func (x x86) defineLookUp() asm.Macro {
 func (in interpreter) dataset() {
 	in.spread("R10", 12)
 	in.xor("laneNumbers<>(SB)", in.c, in.c)
-	in.Emit("SUBQ DI, AX")
 	if !in.wide {
 		in.Emit("// Bit 3 of the round swaps the halves.\nMOVL R10, BX\nANDL $8, BX\nLEAQ (AX)(BX*4), AX\nMOVQ AX, BX\nXORQ $32, BX")
 	}

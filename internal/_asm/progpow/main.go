@@ -20,8 +20,7 @@ const (
 func main() {
 	const dir = "../../../progpow/"
 	asm.Generate(dir+"prefetch_amd64.s", func(f *asm.File) {
-		f.Func("prefetch(r *row)", 0, 8)
-		f.Emit("MOVQ r+0(FP), AX\nPREFETCHT0 (AX)\nRET")
+		prefetches(f, "MOVQ p+0(FP), AX", "PREFETCHT0 %d(AX)")
 	})
 	for file, x := range map[string]x86{"avx2": {isa: "AVX2", size: "Y"}, "avx512": {isa: "AVX512", size: "Z", wide: true}} {
 		asm.Generate(dir+"mix_"+file+"_amd64.s", func(f *asm.File) {
@@ -32,16 +31,28 @@ func main() {
 			x.fill()
 			x.fold()
 			lookUp := x.defineLookUp()
-			x.run("runOne", 1, lookUp)
-			x.run("runTeam", team, lookUp)
+			x.interpreter(1, lookUp).runOne()
+			x.interpreter(team, lookUp).runTeam()
 		})
 	}
 	asm.Generate(dir+"mix_neon_arm64.s", func(f *asm.File) {
-		f.Func("prefetch(r *row)", 0, 8)
-		f.Emit("MOVD r+0(FP), R0\nPRFM (R0), PLDL1KEEP\nRET")
+		prefetches(f, "MOVD p+0(FP), R0", "PRFM %d(R0), PLDL1KEEP")
 		mixParentsNEON(f)
 		runNEON(f)
 	})
+}
+
+func prefetches(f *asm.File, load, prefetch string) {
+	emit := func(decl string, size int) {
+		f.Func(decl, 0, 8)
+		f.Emit("%s", load)
+		for offset := 0; offset < size; offset += 64 {
+			f.Emit(prefetch, offset)
+		}
+		f.Emit("RET")
+	}
+	emit("prefetchRow(p *row)", 64)
+	emit("prefetchEntry(p *entry)", 256)
 }
 
 // A handler is the code for one value of a step's op or merge.

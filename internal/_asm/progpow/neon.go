@@ -93,9 +93,6 @@ func runNEON(f *asm.File) {
 		MOVD steps_len+56(FP), R3
 		MOVD t+72(FP), R4
 		MOVD r+80(FP), R5`)
-	for line := range 4 {
-		f.Emit("PRFM %d(R1), PLDL1KEEP", 64*line)
-	}
 	for i, reg := range []string{n31, n32, n33} {
 		f.Emit("MOVW $%d, R6\nVDUP R6, %s.S4", 31+i, reg)
 	}
