@@ -37,8 +37,9 @@ type Config struct {
 	CacheDir string
 
 	// LaunchTime is how long one launch on a Device should take. Zero is
-	// 20 ms. Two are in flight, so a search stops within about twice this time.
-	// While searches are often cancelled, launches are two fifths as long.
+	// 30 ms. A search stops within about 1.5 times this, and delivers a
+	// solution within about twice this. While searches are often cancelled,
+	// launches are a quarter as long.
 	LaunchTime time.Duration
 
 	// LookupGap makes scrypt on a Device store only every LookupGap-th entry

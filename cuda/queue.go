@@ -13,6 +13,7 @@ import (
 type queue struct {
 	context *context
 	stream  uintptr
+	start   uintptr // an event ahead of the work since the last Flush, if there is any
 }
 
 func (c *context) NewQueue() (driver.Queue, error) {
@@ -24,19 +25,19 @@ func (q *queue) Close() error {
 	return q.context.do("closing a stream", func() status { return cu.StreamDestroy(q.stream) })
 }
 
-func (q *queue) Upload(to driver.Buffer, offset int64, from []byte) (driver.Event, error) {
+func (q *queue) Upload(to driver.Buffer, offset int64, from []byte) error {
 	return q.enqueue("uploading", func() status {
 		return cu.Upload(to.(*buffer).address+uint64(offset), &from[0], uintptr(len(from)), q.stream)
 	})
 }
 
-func (q *queue) Download(to []byte, from driver.Buffer, offset int64) (driver.Event, error) {
+func (q *queue) Download(to []byte, from driver.Buffer, offset int64) error {
 	return q.enqueue("downloading", func() status {
 		return cu.Download(&to[0], from.(*buffer).address+uint64(offset), uintptr(len(to)), q.stream)
 	})
 }
 
-func (q *queue) Launch(k driver.Kernel, g driver.Grid, args ...any) (driver.Event, error) {
+func (q *queue) Launch(k driver.Kernel, g driver.Grid, args ...any) error {
 	values := make([]unsafe.Pointer, len(args))
 	for i, arg := range args {
 		if b, ok := arg.(*buffer); ok {
@@ -44,7 +45,7 @@ func (q *queue) Launch(k driver.Kernel, g driver.Grid, args ...any) (driver.Even
 		}
 		var err error
 		if values[i], _, err = driver.Value(arg); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	function := k.(uintptr)
@@ -58,21 +59,39 @@ func (q *queue) Launch(k driver.Kernel, g driver.Grid, args ...any) (driver.Even
 	})
 }
 
+func (q *queue) enqueue(doing string, work func() status) error {
+	return q.context.do(doing, func() status {
+		if s := q.mark(&q.start); s != 0 {
+			return s
+		}
+		return work()
+	})
+}
+
+// mark records an event, unless *e is one already.
+func (q *queue) mark(e *uintptr) status {
+	if *e != 0 {
+		return 0
+	}
+	if s := cu.EventCreate(e, 0); s != 0 {
+		return s
+	}
+	return cu.EventRecord(*e, q.stream)
+}
+
 // An event is a pair of CUDA's, one on each side of the work.
 type event struct {
 	context    *context
 	start, end uintptr
 }
 
-func (q *queue) enqueue(doing string, work func() status) (driver.Event, error) {
-	e := &event{context: q.context}
-	return e, q.context.do(doing, func() status {
-		s := cmp.Or(cu.EventCreate(&e.start, 0), cu.EventCreate(&e.end, 0))
-		if s == 0 {
-			s = cmp.Or(cu.EventRecord(e.start, q.stream), work(), cu.EventRecord(e.end, q.stream))
-		}
+func (q *queue) Flush() (driver.Event, error) {
+	e := &event{context: q.context, start: q.start}
+	q.start = 0
+	return e, q.context.do("starting work", func() status {
+		s := cmp.Or(q.mark(&e.start), q.mark(&e.end))
 		if s != 0 {
-			cu.StreamWait(q.stream) // the caller has no event to drain the work by
+			cu.StreamWait(q.stream)
 			e.destroy()
 		}
 		return s

@@ -59,7 +59,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.Int64Var(&o.config.MaxMemory, "max-memory", 0, "host memory for hashing, in `bytes` (default 2 GiB)")
 	flags.BoolVar(&o.config.FullDataset, "full-dataset", false, "hold ProgPoW's whole dataset on a CPU")
 	flags.IntVar(&o.config.LookupGap, "lookup-gap", 0, "scrypt's lookup gap on a device (default automatic)")
-	flags.DurationVar(&o.config.LaunchTime, "launch-time", 0, "the time of one launch on a device (default 20ms)")
+	flags.DurationVar(&o.config.LaunchTime, "launch-time", 0, "the time of one launch on a device (default 30ms)")
 	flags.StringVar(&o.config.CacheDir, "cache", "", "a `folder` for light caches and compiled kernels")
 	if err := cmp.Or(cli.Parse(flags, args), cli.RefuseEmpty(flags, "algorithm", "backend", "device", "mode")); err != nil {
 		return err

@@ -83,23 +83,29 @@ type Grid struct {
 }
 
 // A Queue runs work in order. The slices that it copies must lie in a HostBuffer.
+// It is used by one goroutine at a time, but its events may be used by another.
 type Queue interface {
-	Upload(to Buffer, offset int64, from []byte) (Event, error)
-	Download(to []byte, from Buffer, offset int64) (Event, error)
+	Upload(to Buffer, offset int64, from []byte) error
+	Download(to []byte, from Buffer, offset int64) error
 
 	// Launch takes arguments that are each a Buffer, a uint32, a uint64, or a
 	// []uint32 that the kernel receives as a struct. It copies them.
-	Launch(k Kernel, g Grid, args ...any) (Event, error)
+	Launch(k Kernel, g Grid, args ...any) error
+
+	// Flush starts the work since the last Flush, and returns an event that
+	// follows it. If it fails, that work is over.
+	Flush() (Event, error)
 
 	Close() error
 }
 
-// An Event follows one piece of work on a Queue.
+// An Event follows the work of one Flush.
 type Event interface {
 	// Done never blocks. It returns an error if the work failed.
 	Done() (bool, error)
 
-	// Elapsed returns how long finished work took, by the device's clock.
+	// Elapsed returns how long finished work took, by the device's clock and
+	// without its wait for earlier work.
 	Elapsed() (time.Duration, error)
 
 	Close() error
@@ -129,7 +135,7 @@ func Missing(d powhash.Device) error {
 }
 
 // Matches reports whether a listed device is the one wanted. A Device that was
-// written by hand may leave out the name.
+// written by hand may leave out the name and the PCI address.
 func Matches(listed, want powhash.Device) bool {
-	return listed.ID == want.ID && (want.Name == "" || listed.Name == want.Name)
+	return listed.ID == want.ID && (want.Name == "" || listed.Name == want.Name) && (want.PCI == "" || listed.PCI == want.PCI)
 }

@@ -107,7 +107,7 @@ func (a *Algorithm) Screen(s powhash.Share) powhash.Verdict {
 	if a.spec.nonceAt(s.Header) < 0 {
 		return powhash.Malformed
 	}
-	if a.spec.Screen == nil {
+	if a.spec.Screen == nil || s.Target == (powhash.Target{}) { // a zero target is the caller's fault
 		return powhash.Unverified
 	}
 	return a.spec.Screen(s)

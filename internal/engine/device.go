@@ -37,18 +37,16 @@ func (h *hasher) useDevice(ctx context.Context, setup Setup) error {
 		return err
 	}
 	shape := opened.Shape()
-	// A call waits for one launch of each stream, its own included.
-	callTime := time.Duration(shape.Streams) * setup.LaunchTime
 	d := &device{
 		Device:  opened,
-		steady:  pace.New(callTime, shape.Grain, min(shape.Most, maxScan)),
-		hurried: pace.New(callTime*2/5, shape.Grain, min(shape.Most, maxScan)),
+		steady:  pace.New(setup.LaunchTime, shape.Grain, min(shape.Most, maxScan)),
+		hurried: pace.New(setup.LaunchTime/4, shape.Grain, min(shape.Most, maxScan)),
 	}
 	d.crew = crew{
 		size:     shape.Streams,
 		grain:    int(min(shape.Grain, maxBatch)),
 		nextScan: d.nextScanSize,
-		hashPace: pace.New(callTime, shape.Grain, min(shape.Most, maxBatch)),
+		hashPace: pace.New(setup.LaunchTime, shape.Grain, min(shape.Most, maxBatch)),
 		scan:     d.scanChunk,
 		hash:     h.hashAndSample,
 	}
@@ -117,27 +115,27 @@ func (d *device) workAt(height uint64, call func() error) error {
 }
 
 func (d *device) hashChunk(ctx context.Context, b Batch) error {
-	start := time.Now()
-	if err := d.workAt(b.Work[0].Height, func() error { return d.Hash(ctx, b) }); err != nil {
+	return d.workAt(b.Work[0].Height, func() error {
+		busy, err := d.Hash(ctx, b)
+		if err == nil {
+			d.hashPace.Observe(uint64(len(b.Work)), busy)
+		}
 		return err
-	}
-	d.hashPace.Observe(uint64(len(b.Work)), time.Since(start))
-	return nil
+	})
 }
 
 // scanChunk leaves the device's claims in c, for confirm.
 func (d *device) scanChunk(ctx context.Context, r Range, c *chunk) error {
-	start := time.Now()
+	var busy time.Duration
 	c.checks = d.checks.Load()
 	err := d.workAt(r.Height, func() (err error) {
-		c.candidates, err = d.Scan(ctx, r, c.candidates[:0])
+		c.candidates, busy, err = d.Scan(ctx, r, c.candidates[:0])
 		return err
 	})
 	if c.absurd = errors.Is(err, ErrAbsurd); err != nil && !c.absurd {
 		return err
 	}
-	took := time.Since(start)
-	d.steady.Observe(r.Count, took)
-	d.hurried.Observe(r.Count, took)
+	d.steady.Observe(r.Count, busy)
+	d.hurried.Observe(r.Count, busy)
 	return nil
 }

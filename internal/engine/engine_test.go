@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"runtime"
 	"strings"
@@ -155,6 +156,39 @@ func TestSlowCallbackHoldsTheSearchBack(t *testing.T) {
 	done, err := h.Search(t.Context(), job, func(powhash.Solution) bool { time.Sleep(200 * time.Millisecond); return false })
 	if hashed := h.Info().Hashes; done != 1 || err != nil || hashed > 40_000 {
 		t.Errorf("done %d, %v, after %d hashes", done, err, hashed)
+	}
+}
+
+// Empty chunks do not wake the caller, which must neither delay a solution nor lose the count.
+func TestSearchThatStalls(t *testing.T) {
+	search := func(target powhash.Target, cancelOnStall bool) (done, hashed uint64, err error) {
+		family := toy.New()
+		h := conformance.Open(t, family, powhash.Config{Threads: 1})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		family.Hashing = func(stop engine.Stop, b engine.Batch) error {
+			for binary.LittleEndian.Uint64(b.Work[0].Header[32:]) >= 100 && stop.Err() == nil {
+				if time.Sleep(time.Millisecond); cancelOnStall {
+					cancel()
+				}
+			}
+			return nil
+		}
+		job := powhash.Job{Work: toy.Work(0, 0), Target: target, Count: powhash.AllNonces}
+		done, err = h.Search(ctx, job, func(powhash.Solution) bool { return false })
+		return done, h.Info().Hashes, err
+	}
+	if done, _, err := search(conformance.Easiest, false); done != 1 || err != nil {
+		t.Errorf("with a solution: done %d, %v", done, err)
+	}
+	if done, hashed, err := search(conformance.Hardest, true); done != hashed || done == 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("with none: done %d of %d, %v", done, hashed, err)
+	}
+}
+
+func TestZeroAlgorithmIsRefused(t *testing.T) {
+	if _, err := new(engine.Algorithm).New(t.Context(), powhash.Config{}); err == nil || !strings.Contains(err.Error(), "zero Algorithm") {
+		t.Errorf("got %v", err)
 	}
 }
 

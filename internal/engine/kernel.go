@@ -8,6 +8,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/powhash/powhash"
 )
@@ -68,6 +69,7 @@ type Range struct {
 	Target       powhash.Target
 	Start, Count uint64
 	Epoch        Epoch // if the algorithm has epochs
+	Followed     bool  // by more of the same search
 }
 
 // Epochs holds, for one Hasher, the data that hashing at a height needs.
@@ -102,12 +104,13 @@ type Epoch interface {
 type Device interface {
 	Shape() Shape
 
-	// Hash hashes inputs that have one height and one length.
-	Hash(ctx context.Context, b Batch) error
+	// Hash hashes inputs that have one height and one length, and says how
+	// long that kept the device busy.
+	Hash(ctx context.Context, b Batch) (busy time.Duration, err error)
 
 	// Scan is [Scanner.Scan], except that nothing it reports is trusted. It
 	// may return ErrAbsurd in place of the candidates.
-	Scan(ctx context.Context, r Range, candidates []uint64) ([]uint64, error)
+	Scan(ctx context.Context, r Range, candidates []uint64) (_ []uint64, busy time.Duration, err error)
 
 	// Distrust makes the device check itself before it does more work.
 	Distrust()

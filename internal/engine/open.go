@@ -17,12 +17,15 @@ import (
 const (
 	maxThreads        = 4096
 	defaultMemory     = 2 << 30
-	defaultLaunchTime = 20 * time.Millisecond
+	defaultLaunchTime = 30 * time.Millisecond
 	maxLaunchTime     = time.Minute
 )
 
 // New implements [powhash.Algorithm].
 func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, error) {
+	if a.spec.Backends == nil {
+		return nil, errors.New("powhash: the zero Algorithm is no function; use a preset or NewAlgorithm")
+	}
 	if err := cmp.Or(checkConfig(c), ctx.Err()); err != nil {
 		return nil, err
 	}

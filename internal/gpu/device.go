@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/driver"
@@ -25,7 +24,6 @@ type Device struct {
 	Setup engine.Setup
 
 	context driver.Context
-	calls   atomic.Int32 // that have a stream
 	mu      sync.Mutex
 	owned   []io.Closer
 }

@@ -39,7 +39,7 @@ func TestFailedCompileCarriesItsLog(t *testing.T) {
 
 func TestUnlistedDevice(t *testing.T) {
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
-		for _, stale := range []powhash.Device{{Backend: d.Backend, ID: "99"}, {Backend: d.Backend, ID: d.ID, Name: "a card since sold"}} {
+		for _, stale := range []powhash.Device{{Backend: d.Backend, ID: "99"}, {Backend: d.Backend, ID: d.ID, Name: "a card since sold"}, {Backend: d.Backend, ID: d.ID, PCI: "ffff:00:00.0"}} {
 			if _, err := toy.New().New(t.Context(), powhash.Config{Device: stale}); !errors.Is(err, powhash.ErrUnavailable) {
 				t.Errorf("%v: %v", stale, err)
 			}
@@ -83,7 +83,7 @@ func TestOverflowIsRescanned(t *testing.T) {
 		epoch, _ := epochs.Acquire(t.Context(), 0)
 
 		for _, count := range []uint64{2047, 2048, 10_001} {
-			got, err := device.Scan(t.Context(), engine.Range{Work: toy.Work(0, 0), Target: conformance.Easiest, Start: 1 << 40, Count: count, Epoch: epoch}, nil)
+			got, _, err := device.Scan(t.Context(), engine.Range{Work: toy.Work(0, 0), Target: conformance.Easiest, Start: 1 << 40, Count: count, Epoch: epoch}, nil)
 			seen := map[uint64]bool{}
 			for _, nonce := range got {
 				if nonce-1<<40 < count {

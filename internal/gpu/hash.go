@@ -2,13 +2,15 @@ package gpu
 
 import (
 	"context"
+	"time"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 )
 
-func (r *runner) Hash(ctx context.Context, b engine.Batch) error {
-	return r.run(ctx, uint64(len(b.Work)), b.Work[0].Height, b.Epoch, func(s *Stream) func() {
+func (r *runner) Hash(ctx context.Context, b engine.Batch) (busy time.Duration, err error) {
+	c := call{height: b.Work[0].Height, epoch: b.Epoch, job: job{&r.hashes, uint64(len(b.Work)), 1}}
+	return r.run(ctx, c, func(s *Stream) func() {
 		results := s.hash(r.program, b.Work)
 		return func() { results.copyTo(b.Out) }
 	})

@@ -6,8 +6,8 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 
-	"github.com/powhash/powhash/internal/driver"
 	"github.com/powhash/powhash/internal/engine"
 )
 
@@ -22,9 +22,10 @@ type runner struct {
 	staged  Staged // the program, or nil
 	idle    chan *Stream
 
+	scans, hashes Meter
+
 	gate     chan struct{}
 	inFlight sync.WaitGroup // calls that have left the gate but not finished
-	queued   atomic.Int32   // and their number
 	ready    bool           // stage is loaded and has passed its self-test
 	stage    uint64
 	suspect  atomic.Bool
@@ -38,16 +39,15 @@ func (r *runner) start(ctx context.Context, newProgram func(*Device) (Program, e
 	r.program = program
 	r.staged, _ = program.(Staged)
 
+	queue, err := r.device.context.NewQueue()
+	if err != nil {
+		return err
+	}
+	r.device.own(queue)
+	line := &timeline{queue: queue, launchTime: r.device.Setup.LaunchTime}
 	r.idle = make(chan *Stream, streams)
-	var queue driver.Queue
 	for range streams {
-		if queue == nil || !program.Plan().Exclusive {
-			if queue, err = r.device.context.NewQueue(); err != nil {
-				return err
-			}
-			r.device.own(queue)
-		}
-		r.idle <- &Stream{device: r.device, queue: queue}
+		r.idle <- &Stream{device: r.device, line: line}
 	}
 	if r.staged != nil {
 		return nil // its kernels are tested as each stage is loaded
@@ -60,42 +60,50 @@ func (r *runner) Shape() engine.Shape {
 	return engine.Shape{Streams: streams, Grain: plan.Grain, Most: cmp.Or(plan.Most, math.MaxUint64)}
 }
 
-// run enqueues n hashes at a height, and when it has finished calls what enqueue returned.
-func (r *runner) run(ctx context.Context, n, height uint64, epoch engine.Epoch, enqueue func(*Stream) (collect func())) error {
+// A call is a scan, a batch or a load.
+type call struct {
+	height   uint64
+	epoch    engine.Epoch
+	job      job
+	followed bool // by another call, which will keep the device busy
+}
+
+// run enqueues a call, and when it has finished calls what enqueue returned.
+func (r *runner) run(ctx context.Context, c call, enqueue func(*Stream) (collect func())) (busy time.Duration, err error) {
 	var s *Stream
 	select {
 	case s = <-r.idle:
 	case <-ctx.Done():
-		return ctx.Err()
+		return 0, ctx.Err()
 	}
 	s.ctx, s.err = ctx, nil
-	r.device.calls.Add(1)
 	defer func() {
 		s.ctx = nil
-		r.device.calls.Add(-1)
 		r.idle <- s
 	}()
 
 	select {
 	case r.gate <- struct{}{}:
 	case <-ctx.Done():
-		return ctx.Err()
+		return 0, ctx.Err()
 	}
+	r.makeReady(s, c.height, c.epoch)
+	s.line.makeRoom(ctx, c.job)
+	s.busy = 0
 	collect := func() {}
-	if r.makeReady(s, height, epoch); s.Err() == nil && enqueue != nil {
+	if s.Err() == nil && enqueue != nil {
 		collect = enqueue(s)
 	}
+	s.flush(c.job)
 	r.inFlight.Add(1)
 	defer r.inFlight.Done()
-	behind := r.queued.Add(1) > 1
-	defer r.queued.Add(-1)
 	<-r.gate
 
-	if err := s.endCall(n, behind); err != nil {
-		return err
+	if err := s.drain(c.followed); err != nil {
+		return 0, err
 	}
 	collect()
-	return nil
+	return s.busy, nil
 }
 
 func (r *runner) makeReady(s *Stream, height uint64, epoch engine.Epoch) {
@@ -121,7 +129,8 @@ func (r *runner) makeReady(s *Stream, height uint64, epoch engine.Epoch) {
 }
 
 func (r *runner) Load(ctx context.Context, height uint64, epoch engine.Epoch) error {
-	return r.run(ctx, 0, height, epoch, nil)
+	_, err := r.run(ctx, call{height: height, epoch: epoch}, nil)
+	return err
 }
 
 func (r *runner) Distrust() { r.suspect.Store(true) }

@@ -3,6 +3,7 @@ package gpu
 import (
 	"context"
 	"encoding/binary"
+	"time"
 
 	"github.com/powhash/powhash/internal/engine"
 )
@@ -13,9 +14,10 @@ const (
 	hitsSize    = 4 * (1 + hitCapacity)
 )
 
-func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint64) ([]uint64, error) {
+func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint64) (_ []uint64, busy time.Duration, err error) {
 	var count uint64
-	err := r.run(ctx, span.Count, span.Height, span.Epoch, func(s *Stream) func() {
+	c := call{height: span.Height, epoch: span.Epoch, job: job{&r.scans, span.Count, 1}, followed: span.Followed}
+	busy, err = r.run(ctx, c, func(s *Stream) func() {
 		hits := s.scan(r.program, span)
 		return func() {
 			candidates, count = hits.appendTo(candidates, span.Start)
@@ -24,18 +26,18 @@ func (r *runner) Scan(ctx context.Context, span engine.Range, candidates []uint6
 	})
 	switch {
 	case err != nil || count <= hitCapacity:
-		return candidates, err
+		return candidates, busy, err
 	case count > min(span.Count, hitCapacity+2*expectedHits(span)):
-		return candidates, engine.ErrAbsurd
+		return candidates, busy, engine.ErrAbsurd
 	}
 
 	low, high := span, span
 	low.Count /= 2
 	high.Start, high.Count = span.Start+low.Count, span.Count-low.Count
-	if candidates, err = r.Scan(ctx, low, candidates); err != nil {
-		return candidates, err
+	if candidates, _, err = r.Scan(ctx, low, candidates); err == nil {
+		candidates, _, err = r.Scan(ctx, high, candidates)
 	}
-	return r.Scan(ctx, high, candidates)
+	return candidates, busy, err
 }
 
 // expectedHits rounds up, and takes the target to be as easy as its top 32 bits allow.

@@ -17,14 +17,13 @@ type Grid = driver.Grid
 // cancellation it ignores further work, so a Program need not check each step.
 type Stream struct {
 	device *Device
-	queue  driver.Queue
+	line   *timeline
 
 	ctx     context.Context
 	err     error
-	pending []pending
-
-	usualWait  time.Duration // at the end of a call
-	lastHashes uint64
+	opened  time.Time     // when the work since the last flush began, or zero if there is none
+	flushed []*piece      // and not yet waited for
+	busy    time.Duration // the device's time for what has been waited for
 
 	// Grown on demand.
 	host             driver.HostBuffer // for a call's inputs and outputs
@@ -32,11 +31,6 @@ type Stream struct {
 	headers, results *Buffer
 	hits             *Buffer
 	noHits           bool // the count in hits is known to be zero, as it mostly is
-}
-
-type pending struct {
-	event driver.Event
-	slice *slice // of a Loop, or nil
 }
 
 // Context returns the context of the call that the stream is working for.
@@ -55,10 +49,52 @@ func (s *Stream) Fail(err error) {
 	}
 }
 
-func (s *Stream) track(e driver.Event, err error) {
-	if s.Fail(err); err == nil {
-		s.pending = append(s.pending, pending{event: e})
+// queue returns the queue, for work that the next flush will start.
+func (s *Stream) queue() driver.Queue {
+	if s.opened.IsZero() {
+		s.opened = time.Now()
 	}
+	return s.line.queue
+}
+
+// flush starts the work enqueued so far, as one piece.
+func (s *Stream) flush(j job) {
+	if s.opened.IsZero() {
+		return
+	}
+	if s.Err() != nil {
+		j.meter = nil // some of the work may have been left out
+	}
+	p, err := s.line.submit(j, s.opened)
+	if s.Fail(err); err == nil {
+		s.flushed = append(s.flushed, p)
+	}
+	s.opened = time.Time{}
+}
+
+// Wait waits for all work so far, even after a cancellation, and returns Err.
+func (s *Stream) Wait() error {
+	s.flush(job{})
+	return s.drain(false)
+}
+
+// drain waits for what has been flushed, at leisure if as much is to follow.
+func (s *Stream) drain(followed bool) error {
+	var following time.Duration
+	if followed {
+		for _, p := range s.flushed {
+			following += s.line.length(p.job)
+		}
+	}
+	if n := len(s.flushed); n > 0 {
+		s.line.await(s.ctx, s.flushed[n-1], following)
+	}
+	for _, p := range s.flushed {
+		s.Fail(p.err)
+		s.busy += p.took
+	}
+	s.flushed = s.flushed[:0]
+	return s.Err()
 }
 
 // Launch enqueues a kernel. Each argument is a *Buffer, a uint32, a uint64, or a
@@ -79,7 +115,7 @@ func (s *Stream) Launch(m *Module, kernel string, g Grid, args ...any) {
 		}
 		values[i] = arg
 	}
-	s.track(s.queue.Launch(k, g, values...))
+	s.Fail(s.queue().Launch(k, g, values...))
 }
 
 // Upload copies to the device, and waits for that and all earlier work.
@@ -89,7 +125,7 @@ func (s *Stream) Upload(to *Buffer, offset int64, from []byte) {
 		s.send(to, offset, host[:copy(host, from)])
 		from, offset = from[len(host):], offset+int64(len(host))
 	}
-	s.drain(time.Now())
+	_ = s.Wait()
 }
 
 // Download copies from the device, after all earlier work.
@@ -97,20 +133,20 @@ func (s *Stream) Download(to []byte, from *Buffer, offset int64) {
 	for len(to) > 0 && s.Wait() == nil {
 		host := s.hostBytes(&s.copying, min(len(to), copySize))
 		s.fetch(host, from, offset)
-		s.drain(time.Now())
+		_ = s.Wait()
 		to, offset = to[copy(to, host):], offset+int64(len(host))
 	}
 }
 
 func (s *Stream) send(to *Buffer, offset int64, host []byte) {
 	if s.Err() == nil {
-		s.track(s.queue.Upload(to.memory, offset, host))
+		s.Fail(s.queue().Upload(to.memory, offset, host))
 	}
 }
 
 func (s *Stream) fetch(host []byte, from *Buffer, offset int64) {
 	if s.Err() == nil {
-		s.track(s.queue.Download(host, from.memory, offset))
+		s.Fail(s.queue().Download(host, from.memory, offset))
 	}
 }
 

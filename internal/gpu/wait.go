@@ -1,89 +1,93 @@
 package gpu
 
 import (
+	"context"
 	"time"
-
-	"github.com/powhash/powhash/internal/driver"
 )
 
-// Streams poll, because some drivers spin in their blocking calls. Waking is most
-// of what a search costs the CPU, so they do it seldom while the device has more
-// work queued, when being a little late costs nothing.
+// Some drivers spin in their blocking calls, so to wait is to sleep and then ask.
+// Waking is most of what a search costs the CPU, and a search does it once for
+// each launch: shortly before the launch ends, it collects the one before and
+// queues the next. So little more than one launch has to drain on a cancellation.
 
-const firstPoll = 50 * time.Microsecond
+const (
+	shortestNap = 50 * time.Microsecond
+	watchEvery  = time.Second
+)
 
-// Wait waits for all work so far, even after a cancellation, and returns Err.
-func (s *Stream) Wait() error {
-	s.drain(time.Now())
-	return s.Err()
+// lead is the work that the device should have left when it is given more.
+func (t *timeline) lead() time.Duration { return t.launchTime / 4 }
+
+// makeRoom waits until the job would not put much more than a launch and the lead
+// on the queue, or until a cancellation.
+func (t *timeline) makeRoom(ctx context.Context, next job) {
+	room := max(t.launchTime*4/3-t.length(next), t.lead())
+	for fresh := t.isFresh(); ctx.Err() == nil; fresh = true {
+		end, pending := t.forecast(nil)
+		if !pending || fresh && time.Until(end) <= room {
+			return
+		}
+		if time.Until(end) > room {
+			t.watch()
+			end, _ = t.forecast(nil)
+			sleep(time.Until(end)-t.lead(), ctx.Done())
+		}
+		t.poll(nil)
+	}
 }
 
-// endCall is Wait for the end of a call of n hashes. It sleeps through most of
-// what recent calls took, or half that if it is not queued behind another.
-func (s *Stream) endCall(n uint64, behind bool) error {
-	start, share := time.Now(), 0.5
-	if behind {
-		share = 1
-	}
-	if n < s.lastHashes*3/4 {
-		s.usualWait = time.Duration(float64(s.usualWait) * float64(n) / float64(s.lastHashes))
-	}
-	if len(s.pending) > 0 {
-		select {
-		case <-time.After(time.Duration(0.88 * share * float64(s.usualWait))):
-		case <-s.ctx.Done():
+// isFresh reports whether a piece was seen to end so lately that the forecast holds.
+func (t *timeline) isFresh() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Since(t.latest) < t.lead()
+}
+
+// await waits for a piece to end, even after a cancellation. If work of the given
+// length is to follow, it sleeps on until that is near its end too.
+func (t *timeline) await(ctx context.Context, p *piece, following time.Duration) {
+	if following = min(following, t.launchTime); following > 0 {
+		t.watch()
+		if end, pending := t.forecast(p); pending {
+			sleep(time.Until(end)+max(following-t.lead(), following/8), ctx.Done())
+			t.poll(p)
 		}
 	}
-	s.drain(start)
-
-	waited := min(time.Duration(float64(time.Since(start))/share), 2*s.device.Setup.LaunchTime)
-	if n <= s.lastHashes*3/2 {
-		waited = (waited + 2*s.usualWait) / 3
-	}
-	if s.Err() == nil {
-		s.usualWait, s.lastHashes = waited, n
-	}
-	return s.Err()
+	t.awaitClosely(p, shortestNap)
 }
 
-func (s *Stream) overlapped() bool { return s.device.calls.Load() > 1 }
-
-func (s *Stream) drain(since time.Time) {
-	if n := len(s.pending); n > 0 {
-		s.await(s.pending[n-1].event, since, false)
+// watch now and then sees the oldest piece end, if there is work behind it, so
+// that the forecast does not slip.
+func (t *timeline) watch() {
+	var oldest *piece
+	t.mu.Lock()
+	if len(t.pieces) > 1 && time.Since(t.watched) > watchEvery {
+		oldest, t.watched = t.pieces[0], time.Now()
 	}
-	for len(s.pending) > 0 {
-		s.retire()
+	t.mu.Unlock()
+	if oldest != nil {
+		t.awaitClosely(oldest, t.lead()/8)
 	}
 }
 
-// retire waits for the oldest work.
-func (s *Stream) retire() {
-	p := s.pending[0]
-	s.pending = append(s.pending[:0], s.pending[1:]...)
-	if s.await(p.event, time.Now(), len(s.pending) > 0) && p.slice != nil {
-		took, err := p.event.Elapsed()
-		s.Fail(err)
-		p.slice.ran(took)
-	}
-	s.Fail(p.event.Close())
-}
-
-func (s *Stream) await(e driver.Event, since time.Time, moreQueued bool) (succeeded bool) {
+func (t *timeline) awaitClosely(p *piece, leastNap time.Duration) {
 	for {
-		done, err := e.Done()
-		if done || err != nil {
-			s.Fail(err)
-			return err == nil
+		end, pending := t.forecast(p)
+		if !pending {
+			return
 		}
-		nap := s.device.Setup.LaunchTime / 2
-		if !moreQueued {
-			// The work may be short, and once it ends the device may be idle.
-			nap = min(nap, time.Since(since)/3)
-			if !s.overlapped() || s.ctx.Err() != nil {
-				nap /= 4
-			}
+		nap := time.Until(end)
+		if nap <= 0 {
+			nap = max(min(-nap/4, t.lead()/2), leastNap)
 		}
-		time.Sleep(max(nap, firstPoll))
+		sleep(nap, nil)
+		t.poll(p)
+	}
+}
+
+func sleep(d time.Duration, interrupt <-chan struct{}) {
+	select {
+	case <-time.After(max(d, shortestNap)):
+	case <-interrupt:
 	}
 }

@@ -18,7 +18,7 @@ const group = 32
 type program struct {
 	module  *gpu.Module
 	dataset *gpu.Buffer
-	filling gpu.Loop
+	filling gpu.Meter
 }
 
 func newProgram(d *gpu.Device) (_ gpu.Program, err error) {

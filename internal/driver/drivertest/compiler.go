@@ -47,6 +47,7 @@ func (i *idle) Done() (bool, error)                  { return true, nil }
 func (i *idle) Elapsed() (time.Duration, error)      { return 0, nil }
 func (i *idle) Close() error                         { return nil }
 
-func (i *idle) Upload(driver.Buffer, int64, []byte) (driver.Event, error)       { return i, nil }
-func (i *idle) Download([]byte, driver.Buffer, int64) (driver.Event, error)     { return i, nil }
-func (i *idle) Launch(driver.Kernel, driver.Grid, ...any) (driver.Event, error) { return i, nil }
+func (i *idle) Upload(driver.Buffer, int64, []byte) error       { return nil }
+func (i *idle) Download([]byte, driver.Buffer, int64) error     { return nil }
+func (i *idle) Launch(driver.Kernel, driver.Grid, ...any) error { return nil }
+func (i *idle) Flush() (driver.Event, error)                    { return i, nil }

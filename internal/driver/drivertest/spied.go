@@ -87,41 +87,59 @@ func (b *hostBuffer) Close() error { return b.spy.close(b.HostBuffer) }
 
 type queue struct {
 	driver.Queue
-	spy *Spy
+	spy       *Spy
+	downloads [][]byte // since the last Flush
 }
 
 func (c *context) NewQueue() (driver.Queue, error) {
 	q, err := open(c.spy, "queue", c.Context.NewQueue)
-	return &queue{q, c.spy}, err
+	return &queue{Queue: q, spy: c.spy}, err
 }
 
 func (q *queue) Close() error { return q.spy.close(q.Queue) }
 
-func (q *queue) Upload(to driver.Buffer, offset int64, from []byte) (driver.Event, error) {
-	e, err := open(q.spy, "upload", func() (driver.Event, error) { return q.Queue.Upload(to.(*buffer).Buffer, offset, from) })
-	return &event{e, q.spy, nil}, err
+func (q *queue) Upload(to driver.Buffer, offset int64, from []byte) error {
+	if err := q.spy.before("upload"); err != nil {
+		return err
+	}
+	return q.Queue.Upload(to.(*buffer).Buffer, offset, from)
 }
 
-func (q *queue) Download(to []byte, from driver.Buffer, offset int64) (driver.Event, error) {
-	e, err := open(q.spy, "download", func() (driver.Event, error) { return q.Queue.Download(to, from.(*buffer).Buffer, offset) })
-	return &event{e, q.spy, to}, err
+func (q *queue) Download(to []byte, from driver.Buffer, offset int64) error {
+	if err := q.spy.before("download"); err != nil {
+		return err
+	}
+	q.downloads = append(q.downloads, to)
+	return q.Queue.Download(to, from.(*buffer).Buffer, offset)
 }
 
-func (q *queue) Launch(k driver.Kernel, g driver.Grid, args ...any) (driver.Event, error) {
+func (q *queue) Launch(k driver.Kernel, g driver.Grid, args ...any) error {
+	if err := q.spy.before("launch"); err != nil {
+		return err
+	}
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if b, ok := arg.(*buffer); ok {
 			args[i] = b.Buffer
 		}
 	}
-	e, err := open(q.spy, "launch", func() (driver.Event, error) { return q.Queue.Launch(k, g, args...) })
-	return &event{e, q.spy, nil}, err
+	return q.Queue.Launch(k, g, args...)
+}
+
+func (q *queue) Flush() (driver.Event, error) {
+	downloads := q.downloads
+	q.downloads = nil
+	e, err := q.Queue.Flush()
+	if err == nil {
+		q.spy.handles.Add(1)
+	}
+	return &event{e, q.spy, downloads}, err
 }
 
 type event struct {
 	driver.Event
-	spy        *Spy
-	downloaded []byte
+	spy       *Spy
+	downloads [][]byte
 }
 
 func (e *event) Done() (bool, error) {
@@ -129,10 +147,12 @@ func (e *event) Done() (bool, error) {
 	if !done || err != nil {
 		return done, err
 	}
-	if e.downloaded != nil && e.spy.Downloaded != nil {
-		e.spy.Downloaded(e.downloaded)
+	if e.spy.Downloaded != nil {
+		for _, b := range e.downloads {
+			e.spy.Downloaded(b)
+		}
 	}
-	e.downloaded = nil
+	e.downloads = nil
 	return true, e.spy.before("run")
 }
 

@@ -80,7 +80,10 @@ func (s *Spy) Damage(offset int64, size int) error {
 		return err
 	}
 	clear(host.Bytes())
-	e, err := queue.Upload(largest.Buffer, offset, host.Bytes())
+	if err := queue.Upload(largest.Buffer, offset, host.Bytes()); err != nil {
+		return err
+	}
+	e, err := queue.Flush()
 	if err != nil {
 		return err
 	}

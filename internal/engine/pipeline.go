@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"context"
+	"encoding/binary"
+	"sync"
+
+	"github.com/powhash/powhash"
+)
+
+const (
+	// chunkHits bounds the solutions to expect from a chunk, and with that the
+	// memory of a search at an easy target.
+	chunkHits = 1024
+
+	// lookAhead is how many chunks each member of a crew may finish while the
+	// caller is busy with an earlier one.
+	lookAhead = 16
+)
+
+// A chunk is a run of nonces on its way from a kernel to the caller.
+type chunk struct {
+	start, count uint64
+	candidates   []uint64
+	absurd       bool   // the device reported too many to list
+	checks       uint64 // of the device, when it was scanned
+	hits         []hit
+	scanned      chan error
+}
+
+type hit struct {
+	nonce  uint64
+	result powhash.Result
+}
+
+// A pipeline has a crew scan a range, and hands over the chunks in nonce order.
+// Its chunks go round from free to claimed, so a slow caller holds it back.
+//
+// Most chunks are empty, and waking the caller is a fair part of what a search on
+// a device costs the CPU. So it sleeps until a chunk is due.
+type pipeline struct {
+	crew          *crew
+	most          uint64 // nonces in a chunk
+	free, claimed chan *chunk
+	members       sync.WaitGroup
+	alarm         chan struct{} // says that due has moved
+
+	mu     sync.Mutex
+	rest   Range  // not yet claimed
+	due    uint64 // the start of the last chunk that the caller is to be woken for
+	anyDue bool
+}
+
+func (h *hasher) startPipeline(ctx context.Context, r Range) *pipeline {
+	crew := h.crew()
+	members := int(min(uint64(crew.size), r.Count))
+	chunks := make([]chunk, min(uint64(members*lookAhead), r.Count))
+	p := &pipeline{
+		crew:    crew,
+		most:    chunkHits << 32 / (uint64(binary.BigEndian.Uint32(r.Target[:])) + 1),
+		free:    make(chan *chunk, len(chunks)),
+		claimed: make(chan *chunk, len(chunks)),
+		alarm:   make(chan struct{}, 1),
+		rest:    r,
+	}
+	for i := range chunks {
+		chunks[i].scanned = make(chan error, 1)
+		p.free <- &chunks[i]
+	}
+	for range members {
+		p.members.Go(func() {
+			for {
+				c, r, ok := p.claim(ctx)
+				if !ok {
+					return
+				}
+				err := crew.scan(ctx, r, c)
+				if err == nil {
+					h.hashes.add(r.Count)
+				}
+				if err != nil || !c.isEmpty() || !r.Followed || len(p.free) < cap(p.free)/2 {
+					p.makeDue(c)
+				}
+				c.scanned <- err
+				if err != nil {
+					return
+				}
+			}
+		})
+	}
+	return p
+}
+
+func (c *chunk) isEmpty() bool { return len(c.candidates) == 0 && len(c.hits) == 0 && !c.absurd }
+
+func (p *pipeline) claim(ctx context.Context) (c *chunk, r Range, ok bool) {
+	select {
+	case c = <-p.free:
+	case <-ctx.Done():
+		return nil, r, false
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.rest.Count == 0 {
+		return nil, r, false
+	}
+	r = p.rest
+	r.Count = min(p.crew.nextScan(r.Count), p.most)
+	p.rest.Start += r.Count
+	p.rest.Count -= r.Count
+	r.Followed = p.rest.Count > 0
+	c.start, c.count, c.hits = r.Start, r.Count, c.hits[:0]
+	p.claimed <- c
+	return c, r, true
+}
+
+// makeDue wakes the caller for c, and for every chunk before it.
+func (p *pipeline) makeDue(c *chunk) {
+	p.mu.Lock()
+	p.due, p.anyDue = max(p.due, c.start), true
+	p.mu.Unlock()
+	select {
+	case p.alarm <- struct{}{}:
+	default:
+	}
+}
+
+func (p *pipeline) isDue(c *chunk) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.anyDue && c.start <= p.due
+}
+
+// next waits for the first chunk that has not been handed over.
+func (p *pipeline) next(ctx context.Context) (c *chunk, err error) {
+	select {
+	case c = <-p.claimed:
+	case <-ctx.Done():
+		// What was scanned while the caller slept still counts.
+		if len(p.claimed) == 0 {
+			return nil, ctx.Err()
+		}
+		c = <-p.claimed
+	}
+	for len(c.scanned) == 0 && !p.isDue(c) && ctx.Err() == nil {
+		select {
+		case <-p.alarm:
+		case <-ctx.Done():
+		}
+	}
+	return c, <-c.scanned
+}
