@@ -69,8 +69,8 @@ type session struct {
 	lastID     int
 	unanswered map[string]request // by id
 
-	loggedIn bool
-	worked   bool // the pool gave a job that could be mined
+	loggedIn time.Time // zero until then
+	worked   bool      // the pool gave a job that could be mined
 
 	latest      values         // the params of the last notify, or nil
 	target      powhash.Target // from the last set_difficulty or set_target
@@ -119,8 +119,8 @@ func (s *session) run(ctx context.Context, e endpoint) (err error) {
 			err = s.handle(m)
 		case found := <-shares:
 			err = s.submit(found)
-		case <-tick.C:
-			err = s.checkPatience()
+		case now := <-tick.C:
+			err = s.checkPatience(now)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -152,9 +152,12 @@ func (s *session) call(method string, params ...any) error {
 	return s.send(map[string]any{"id": s.lastID, "method": method, "params": append([]any{}, params...)})
 }
 
-func (s *session) checkPatience() error {
+func (s *session) checkPatience(now time.Time) error {
+	if !s.loggedIn.IsZero() && s.latest == nil && now.Sub(s.loggedIn) > patience {
+		return fmt.Errorf("the pool has sent no job for %v", patience)
+	}
 	for _, r := range s.unanswered {
-		if r.method != subscribeExtranonce && time.Since(r.sent) > patience {
+		if r.method != subscribeExtranonce && now.Sub(r.sent) > patience {
 			return fmt.Errorf("the pool has not answered %s for %v", r.method, patience)
 		}
 	}
@@ -179,7 +182,7 @@ func (s *session) handle(m message) error {
 	case r.method == authorize && !granted:
 		return fmt.Errorf("%w: %.200q", errRefused, m.Error)
 	case r.method == authorize:
-		s.loggedIn, s.authorized = true, true
+		s.loggedIn, s.authorized = time.Now(), true
 		s.startLatest()
 		if s.askExtranonce {
 			return s.call(subscribeExtranonce)
@@ -209,7 +212,7 @@ func (s *session) handleSubscription(m message, granted bool) error {
 
 // startLatest starts on the last job that was sent, once shares can be submitted.
 func (s *session) startLatest() {
-	if !s.loggedIn || s.latest == nil {
+	if s.loggedIn.IsZero() || s.latest == nil {
 		return
 	}
 	n, err := s.dialect.notify(s.latest, s.target)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Difficulties at which a sha256d share begins with one and two zero bytes.
@@ -185,6 +186,24 @@ func TestWrongUserEndsTheMiner(t *testing.T) {
 	p.answer(p.expect(authorize), "false")
 	if _, err := p.listener.Accept(); err == nil || !errors.Is(p.stop(), errRefused) {
 		t.Errorf("it ended with %v", p.stop())
+	}
+}
+
+func TestPatience(t *testing.T) {
+	start := time.Now()
+	asked := func(method string) map[string]request { return map[string]request{"1": {method, start}} }
+	for _, c := range []struct {
+		session session
+		says    string
+	}{
+		{session{unanswered: asked(submit)}, "has not answered"},
+		{session{loggedIn: start}, "no job"},
+		{session{loggedIn: start, latest: values{}, unanswered: asked(subscribeExtranonce)}, "<nil>"},
+	} {
+		early, late := c.session.checkPatience(start.Add(patience-1)), c.session.checkPatience(start.Add(patience+1))
+		if early != nil || !strings.Contains(fmt.Sprint(late), c.says) {
+			t.Errorf("%v, and later %v; want %s", early, late, c.says)
+		}
 	}
 }
 

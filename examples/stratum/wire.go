@@ -18,7 +18,8 @@ import (
 const (
 	maxMessage = 1 << 20
 
-	// patience is how long the pool may take to connect, to read, or to answer.
+	// patience is how long the pool may take to connect, to read, to answer,
+	// or to send its first job.
 	patience = time.Minute
 )
 
