@@ -16,8 +16,8 @@ const (
 )
 
 var (
-	// AVX2 is AVX and AVX2.
-	AVX2 = amd64 && cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2)
+	// AVX2 is AVX, AVX2 and BMI1.
+	AVX2 = amd64 && cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2, cpuid.BMI1)
 
 	// AVX512 is AVX2 and the F, BW, DQ and VL parts of AVX-512.
 	AVX512 = AVX2 && cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL)

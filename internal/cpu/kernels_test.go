@@ -18,19 +18,23 @@ var (
 		`VPTERNLOG[DQ]|VPRO[LR]V?[DQ]|VMOVDQ[AU]\d+|VP(AND|ANDN|OR|XOR)[DQ]|VPCMPU?[BWDQ])\b|` +
 		`\.BCST|VPBROADCAST[BWDQ] +([A-D]X|[SD]I|R\d+),`)
 
-	needsAVX = regexp.MustCompile(`\b(V[A-Z]{3,}\w*|Y\d+)\b`)
+	needsAVX  = regexp.MustCompile(`\b(V[A-Z]{3,}\w*|Y\d+)\b`)
+	needsSHA  = regexp.MustCompile(`\bSHA(1|256)(RNDS|MSG|NEXTE)\w*`)
+	needsBMI2 = regexp.MustCompile(`\b(LZCNT|BZHI|MULX|PDEP|PEXT|RORX|SARX|SH[LR]X)[LQ]\b`)
 )
 
 // beyond returns the first thing in an amd64 kernel that its name does not allow.
 func beyond(name, source string) string {
 	code := comment.ReplaceAllString(source, "")
-	if strings.Contains(name, "avx512") {
-		return ""
+	for _, set := range []struct {
+		name         string
+		instructions *regexp.Regexp
+	}{{"avx512", needsAVX512}, {"avx", needsAVX}, {"shani", needsSHA}, {"bmi", needsBMI2}} {
+		if found := set.instructions.FindString(code); found != "" && !strings.Contains(name, set.name) {
+			return found
+		}
 	}
-	if found := needsAVX512.FindString(code); found != "" || strings.Contains(name, "avx") {
-		return found
-	}
-	return needsAVX.FindString(code)
+	return ""
 }
 
 func TestBeyond(t *testing.T) {
@@ -40,6 +44,9 @@ func TestBeyond(t *testing.T) {
 		{"avx2", "VPADDD Y0, Y1, Y16", "Y16"},
 		{"avx2", "VPRORD $2, Y0, Y1", "VPRORD"},
 		{"avx2", "VPBROADCASTD DX, Y0", "VPBROADCASTD DX,"},
+		{"avx2", "RORXL $2, AX, BX", "RORXL"},
+		{"bmi_avx2", "RORXL $2, AX, BX", ""},
+		{"avx512", "SHA256MSG1 X0, X1", "SHA256MSG1"},
 		{"shani", "MOVOU (AX), X15", ""},
 		{"shani", "MOVOU (AX), X31", "X31"},
 		{"shani", "VMOVQ (AX), X0", "VMOVQ"},
