@@ -2,6 +2,7 @@
 package nvrtc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,27 +44,28 @@ type Compiler struct {
 	capability   int
 }
 
-// Find returns the newest NVRTC that knows the compute capability and whose
+// Find returns the first NVRTC that knows the compute capability and whose
 // binaries a driver of the given major version can load.
 func Find(capability, driverMajor int) (*Compiler, error) {
-	reason := errors.New("NVRTC was not found")
+	var reason error // for which the first that was found will not do
 	for _, path := range libraries() {
 		library, err := open(path)
 		if err != nil {
 			if _, missing := os.Stat(path); missing == nil && filepath.IsAbs(path) {
-				reason = err
+				reason = cmp.Or(reason, err)
 			}
 			continue
 		}
 		c := &Compiler{capability: capability}
-		if reason = library.Bind(&c.api); reason != nil {
-			reason = fmt.Errorf("the NVRTC found is too old: %w", reason)
-		} else if reason = c.check(driverMajor); reason == nil {
+		if err = library.Bind(&c.api); err != nil {
+			err = fmt.Errorf("the NVRTC found is too old: %w", err)
+		} else if err = c.check(driverMajor); err == nil {
 			return c, nil
 		}
+		reason = cmp.Or(reason, err)
 	}
 	return nil, fmt.Errorf("%w: %w; install NVRTC %d or %d, from the CUDA toolkit or as cuda-nvrtc, and set CUDA_PATH to its root",
-		powhash.ErrUnavailable, reason, Oldest, Newest)
+		powhash.ErrUnavailable, cmp.Or(reason, errors.New("NVRTC was not found")), Oldest, Newest)
 }
 
 // open also loads the built-ins beside NVRTC, which asks for them by name alone.
@@ -78,26 +80,26 @@ func open(path string) (dl.Library, error) {
 	return library, err
 }
 
-// libraries lists the places to look for each version, newest first. Version 11
-// is there only so that the error can say that it is too old.
-func libraries() (paths []string) {
-	names := []string{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}
-	roots, folders := []string{os.Getenv("CUDA_PATH"), "/usr/local/cuda"}, []string{"lib64", "lib"}
+// libraries lists where to look: under CUDA_PATH, then where the system does, then
+// in the toolkit's usual place. Version 11 is there only so that the error can say
+// that it is too old.
+func libraries() []string {
+	names, folders := []string{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}, []string{"lib64", "lib"}
 	if runtime.GOOS == "windows" {
-		names = []string{"nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"}
-		folders = []string{`bin\x64`, "bin"}
+		names, folders = []string{"nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"}, []string{`bin\x64`, "bin"}
 	}
-	for _, name := range names {
-		paths = append(paths, name)
-		for _, root := range roots {
+	under := func(root string) (paths []string) {
+		if !filepath.IsAbs(root) {
+			return nil
+		}
+		for _, name := range names {
 			for _, folder := range folders {
-				if filepath.IsAbs(root) {
-					paths = append(paths, filepath.Join(root, folder, name))
-				}
+				paths = append(paths, filepath.Join(root, folder, name))
 			}
 		}
+		return paths
 	}
-	return paths
+	return slices.Concat(under(os.Getenv("CUDA_PATH")), names, under("/usr/local/cuda"))
 }
 
 func (c *Compiler) check(driverMajor int) error {
