@@ -72,7 +72,7 @@ func TestStepsOnEdgeValues(t *testing.T) {
 				tab[i] = random.Uint32()
 			}
 			for i := range len(opNames) * len(mergeNames) * 31 {
-				s := step{op(i % len(opNames)), uint8(random.IntN(laneWords)), uint8(random.IntN(6)), uint8(random.IntN(6)), merge(i % 4), uint8(1 + i%31)}
+				s := newStep(op(i%len(opNames)), uint8(random.IntN(laneWords)), uint8(random.IntN(6)), uint8(random.IntN(6)), merge(i%merges), uint8(1+i%31))
 				checkStep(t, m.runOne, 1, s, tab, random)
 				if m.runTeam != nil {
 					checkStep(t, m.runTeam, team, s, tab, random)

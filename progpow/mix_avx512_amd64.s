@@ -197,16 +197,18 @@ register:
 	RET
 
 // Load the words of the table that the four at an offset from AX pick.
-// R13 has the bits that an index lacks.
+// R13 has the bits that a pair of indices lacks.
 #define LOOK_UP(offset, to) \
-	ANDNL       (offset+0)(AX), R13, R11; \
-	VMOVD       (R9)(R11*4), to; \
-	ANDNL       (offset+4)(AX), R13, R11; \
+	ANDNQ       (offset)(AX), R13, R11; \
+	ANDNQ       (offset+8)(AX), R13, BX; \
+	MOVL        R11, R14; \
+	SHRQ        $32, R11; \
+	VMOVD       (R9)(R14*4), to; \
 	VPINSRD     $1, (R9)(R11*4), to, to; \
-	ANDNL       (offset+8)(AX), R13, R11; \
-	VPINSRD     $2, (R9)(R11*4), to, to; \
-	ANDNL       (offset+12)(AX), R13, R11; \
-	VPINSRD     $3, (R9)(R11*4), to, to
+	MOVL        BX, R14; \
+	SHRQ        $32, BX; \
+	VPINSRD     $2, (R9)(R14*4), to, to; \
+	VPINSRD     $3, (R9)(BX*4), to, to
 
 // The halves of a step of one hash.
 #define do_opAdd \
@@ -258,19 +260,18 @@ register:
 
 // Jump to the function of the step at SI.
 #define JUMP \
-	MOVBLZX step_a(SI), AX; SHLL $6, AX; \
-	MOVBLZX step_b(SI), BX; SHLL $6, BX; \
-	MOVBLZX step_dst(SI), DX; SHLL $6, DX; \
-	MOVBLZX     step_op(SI), R11; \
-	MOVBLZX     step_merge(SI), R14; \
-	LEAL        (R14)(R11*4), R11; \
+	MOVWLZX     step_aAt(SI), AX; \
+	MOVWLZX     step_bAt(SI), BX; \
+	MOVWLZX     step_dstAt(SI), DX; \
+	MOVBLZX     step_kind(SI), R11; \
 	JMP         (R12)(R11*8)
 
 // Define the function of a step, and enter it in the table.
-#define STEP(index, name, first, second) \
-	DATA        functions<>+(8*index)(SB)/8, $name<>(SB); \
+#define STEP(kind, name, first, second) \
+	DATA        functions<>+(8*kind)(SB)/8, $name<>(SB); \
 	TEXT        name<>(SB), NOSPLIT, $0; \
-	first;      second; \
+	first; \
+	second; \
 	ADDQ        $step__size, SI; \
 	DECQ        CX; \
 	JZ          done; \
@@ -341,7 +342,7 @@ TEXT ·runOneAVX512(SB), $0-88
 	MOVQ        steps_len+56(FP), CX
 	MOVQ        t+72(FP), R9
 	MOVQ        r+80(FP), R10
-	MOVL        $-const_tableWords, R13
+	MOVQ        $~((const_tableWords-1)*0x100000001), R13
 	LEAQ        functions<>(SB), R12
 	JUMP
 
@@ -353,11 +354,11 @@ TEXT ·runTeamAVX512(SB), $0-88
 	MOVQ        steps_len+56(FP), CX
 	MOVQ        t+72(FP), R9
 	MOVQ        r+80(FP), R10
-	MOVL        $-const_tableWords, R13
+	MOVQ        $~((const_tableWords-1)*0x100000001), R13
 step:
-	MOVBLZX step_a(SI), AX; SHLL $6, AX
-	MOVBLZX step_b(SI), BX; SHLL $6, BX
-	MOVBLZX step_dst(SI), DX; SHLL $6, DX
+	MOVWLZX     step_aAt(SI), AX
+	MOVWLZX     step_bAt(SI), BX
+	MOVWLZX     step_dstAt(SI), DX
 	MOVBLZX     step_op(SI), R11
 	CMPL        R11, $const_opAnd
 	JLT         below_opAnd

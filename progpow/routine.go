@@ -60,6 +60,8 @@ const (
 	mergeXorMul               // (d ^ x) * 33
 	mergeRotlXor              // rotl(d, rot) ^ x
 	mergeRotrXor              // rotr(d, rot) ^ x
+
+	merges = 4
 )
 
 // A step makes a value and merges it into register dst.
@@ -68,6 +70,15 @@ type step struct {
 	a, b, dst uint8
 	merge     merge
 	rot       uint8 // 1 to 31
+
+	// What assembly would otherwise work out in every round.
+	kind            uint8  // op and merge together
+	aAt, bAt, dstAt uint16 // offsets in registers
+}
+
+func newStep(op op, a, b, dst uint8, merge merge, rot uint8) step {
+	const size = 4 * lanes
+	return step{op, a, b, dst, merge, rot, merges*uint8(op) + uint8(merge), size * uint16(a), size * uint16(b), size * uint16(dst)}
 }
 
 // A routine is the random program of a period: what every lane does in every
@@ -88,7 +99,7 @@ func (p *routine) split() (own, merging []step) {
 }
 
 func (p *routine) add(op op, a, b uint32, dst uint8, selector uint32) {
-	p.all[p.length] = step{op, uint8(a), uint8(b), dst, merge(selector % 4), uint8(selector>>16%31 + 1)}
+	p.all[p.length] = newStep(op, uint8(a), uint8(b), dst, merge(selector%merges), uint8(selector>>16%31+1))
 	p.length++
 }
 

@@ -52,13 +52,11 @@ func (in interpreter) enter(name string) {
 		MOVQ steps_len+56(FP), CX
 		MOVQ t+72(FP), R9
 		MOVQ r+80(FP), R10
-		MOVL $-const_tableWords, R13`)
+		MOVQ $~((const_tableWords-1)*0x100000001), R13`)
 }
 
 func (in interpreter) decode() {
-	for _, r := range [][2]string{{"a", "AX"}, {"b", "BX"}, {"dst", "DX"}} {
-		in.Line(func() { in.Emit("MOVBLZX step_%s(SI), %[2]s\nSHLL $6, %[2]s", r[0], r[1]) })
-	}
+	in.Emit("MOVWLZX step_aAt(SI), AX\nMOVWLZX step_bAt(SI), BX\nMOVWLZX step_dstAt(SI), DX")
 }
 
 // runTeam shares each step's branches among its hashes, so it can afford two
@@ -86,11 +84,11 @@ func (in interpreter) runOne() {
 	in.Doc("Jump to the function of the step at SI.")
 	jump := in.Define("JUMP", func() {
 		in.decode()
-		in.Emit("MOVBLZX step_op(SI), R11\nMOVBLZX step_merge(SI), R14\nLEAL (R14)(R11*%d), R11\nJMP (R12)(R11*8)", len(merges))
+		in.Emit("MOVBLZX step_kind(SI), R11\nJMP (R12)(R11*8)")
 	})
 	in.Doc("Define the function of a step, and enter it in the table.")
-	step := in.Define("STEP(index, name, first, second)", func() {
-		in.Emit("DATA functions<>+(8*index)(SB)/8, $name<>(SB)\nTEXT name<>(SB), NOSPLIT, $0\nfirst; second")
+	step := in.Define("STEP(kind, name, first, second)", func() {
+		in.Emit("DATA functions<>+(8*kind)(SB)/8, $name<>(SB)\nTEXT name<>(SB), NOSPLIT, $0\nfirst\nsecond")
 		in.Emit("ADDQ $step__size, SI\nDECQ CX\nJZ done")
 		jump()
 		in.Emit("done: VZEROUPPER\nRET")
@@ -241,16 +239,19 @@ func (in interpreter) cache() {
 
 // defineLookUp defines the loading of four words of the table.
 func (x x86) defineLookUp() asm.Macro {
-	x.Doc("Load the words of the table that the four at an offset from AX pick.\nR13 has the bits that an index lacks.")
+	x.Doc("Load the words of the table that the four at an offset from AX pick.\nR13 has the bits that a pair of indices lacks.")
 	return x.Define("LOOK_UP(offset, to)", func() {
-		for i := range 4 {
-			x.Emit("ANDNL (offset+%d)(AX), R13, R11", 4*i)
-			if i == 0 {
-				x.Emit("VMOVD (R9)(R11*4), to")
-			} else {
-				x.Emit("VPINSRD $%d, (R9)(R11*4), to, to", i)
-			}
-		}
+		x.Emit(`
+			ANDNQ (offset)(AX), R13, R11
+			ANDNQ (offset+8)(AX), R13, BX
+			MOVL R11, R14
+			SHRQ $32, R11
+			VMOVD (R9)(R14*4), to
+			VPINSRD $1, (R9)(R11*4), to, to
+			MOVL BX, R14
+			SHRQ $32, BX
+			VPINSRD $2, (R9)(R14*4), to, to
+			VPINSRD $3, (R9)(BX*4), to, to`)
 	})
 }
 
