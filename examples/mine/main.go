@@ -69,6 +69,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	fmt.Fprintf(out, "hash     %v\n", solution.Digest)
 	if o.algorithm.UsesHeight() {
 		fmt.Fprintf(out, "mix      %x\n", solution.Mix)
+		fmt.Fprintf(out, "nonce64  %#016x\n", solution.Nonce) // as blocks, pools and examples/verify write it
 	}
 	fmt.Fprintf(out, "backend  %s\n", cli.Describe(hasher.Info()))
 	_, err = fmt.Fprintf(out, "rate     %v (%d hashes in %.3g s)\n", cli.Rate(float64(done)/elapsed.Seconds()), done, elapsed.Seconds())

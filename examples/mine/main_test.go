@@ -35,15 +35,19 @@ func TestNoArguments(t *testing.T) {
 func TestInputAsPeopleTypeIt(t *testing.T) {
 	expect(t, found32256+"generic, 1 thread", "-start", "0121087000", "-backend", "GENERIC", "-threads", "1")
 	expect(t, found32256, "-start", "0X737A400", "-algorithm", "SHA256D", "-header", " 0x"+strings.ToUpper(block32256)+"\r\n", "-bits", "0x1D00D86A")
+	expect(t, "generic, 10 threads", "-start", "121087187", "-backend", "generic", "-threads", "010")
 	expect(t, found32256, "-start", "121087187", "-target", "0x00000000D86A"+strings.Repeat("0", 52))
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
 		expect(t, found32256+d.Backend, "-start", "121000000", "-device", strings.ToUpper(d.Backend))
+		expect(t, d.Backend+":"+d.ID, "-device", d.Backend+":99")
 	})
 }
 
 func TestErrorsNameTheirCause(t *testing.T) {
 	expect(t, "none of the 100 nonces from 5 on", "-start", "5", "-count", "100")
 	expect(t, "none of the 1 nonces", "-start", "4294967295")
+	expect(t, "the last nonce of sha256d is 4294967295", "-start", "4294967296")
+	expect(t, "examples/devices lists the names", "-algorithm", "bitcoin")
 	expect(t, "scrypt needs a -header", "-algorithm", "scrypt")
 	expect(t, "takes no header of 79 bytes", "-header", block32256[2:])
 	expect(t, "odd number", "-header", block32256[1:])
@@ -88,10 +92,12 @@ func TestRealBlocks(t *testing.T) {
 					start -= min(nonce, 1)
 				}
 				args := []string{"-algorithm", name, "-header", fmt.Sprintf("%x", spec.WithNonce(v.Work, 0).Header), "-start", fmt.Sprint(start)}
+				want := fmt.Sprintf("nonce    %d\nhash     %v\n", nonce, v.Digest)
 				if v.Algorithm.UsesHeight() {
+					want += fmt.Sprintf("mix      %x\nnonce64  0x%016x\n", v.Mix, nonce)
 					args = append(args, "-height", fmt.Sprint(v.Height), "-target", v.Target.String())
 				}
-				expect(t, fmt.Sprintf("nonce    %d\nhash     %v\n", nonce, v.Digest), args...)
+				expect(t, want, args...)
 			})
 		}
 	}

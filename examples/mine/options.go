@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/examples/internal/cli"
@@ -35,7 +36,7 @@ func parseOptions(args []string) (o options, err error) {
 	bits := flags.String("bits", "", "the target in compact form, as 8 `hex` digits")
 	device := flags.String("device", "", "cuda, opencl, or a `name` that examples/devices lists")
 	flags.StringVar(&o.config.Backend, "backend", "", "the `name` of a CPU backend (default the fastest)")
-	flags.IntVar(&o.config.Threads, "threads", 0, "CPU threads (default one for each core)")
+	flags.Func("threads", "the `number` of CPU threads (default one for each core)", cli.Number(&o.config.Threads))
 	o.job.Count = powhash.AllNonces
 	flags.Func("start", "the first `nonce` to try, in decimal or after 0x", cli.Number(&o.job.Start))
 	flags.Func("count", "the `number` of nonces to try (default all)", cli.Number(&o.job.Count))
@@ -45,7 +46,10 @@ func parseOptions(args []string) (o options, err error) {
 	}
 
 	if o.algorithm, err = powhash.Lookup(*algorithm); err != nil {
-		return o, err
+		return o, fmt.Errorf("%w; examples/devices lists the names", err)
+	}
+	if last := uint64(math.MaxUint64) >> (64 - o.algorithm.NonceBits()); o.job.Start > last {
+		return o, fmt.Errorf("-start: the last nonce of %s is %d", o.algorithm.Name(), last)
 	}
 	if o.algorithm.UsesHeight() && !cli.Given(flags, "height") {
 		return o, fmt.Errorf("%s needs a -height", o.algorithm.Name())

@@ -43,7 +43,7 @@ func (c *checker) check(ctx context.Context, line []byte) (report, error) {
 	switch {
 	case outcome.Verdict == powhash.Malformed:
 		return report{false, fmt.Sprintf("Malformed %s: a header of %d bytes", name, len(r.share.Header))}, nil
-	case outcome.Verdict != powhash.Unverified && r.share.Target != powhash.Target{}:
+	case outcome.Verdict != powhash.Unverified:
 		return report{false, fmt.Sprintf("%v %s", outcome.Verdict, name)}, nil
 	}
 

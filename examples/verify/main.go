@@ -53,7 +53,7 @@ func run(ctx context.Context, args []string, in io.Reader, out io.Writer) error 
 	c := checker{maxHeight: 10_000_000}
 	flags := cli.Flags("verify", help)
 	flags.Func("max-height", "refuse a ProgPoW row above this `height`, whose cache would take long to build (default 10000000)", cli.Number(&c.maxHeight))
-	flags.Int64Var(&c.config.MaxMemory, "max-memory", 0, "refuse a row that needs more `bytes` than this (default 2 GiB)")
+	flags.Func("max-memory", "refuse a row that needs more `bytes` than this (default 2 GiB)", cli.Number(&c.config.MaxMemory))
 	flags.StringVar(&c.config.CacheDir, "cache", "", "a `folder` for ProgPoW's light caches")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -61,7 +61,7 @@ func run(ctx context.Context, args []string, in io.Reader, out io.Writer) error 
 	if flags.NArg() > 1 {
 		return fmt.Errorf("unexpected argument %q: give flags first, and then one file", flags.Arg(1))
 	}
-	if name := flags.Arg(0); name != "" && name != "-" {
+	if name := flags.Arg(0); flags.NArg() == 1 && name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
 			return fmt.Errorf("%q: %w", name, errors.Unwrap(err))

@@ -73,6 +73,7 @@ func TestBadRowsAreNamedAndTheRestGoOn(t *testing.T) {
 		"[1]":                                                           "not a JSON object",
 		"null":                                                          "no algorithm",
 		strings.Repeat(" ", 200_000) + genesis:                          "longer than 65536 bytes",
+		genesis + "\r" + genesis:                                        "each line must be one whole object",
 		kawpow + `"nonce":"1"}`:                                         "needs a nonce, a height and a mix",
 		kawpow + `"nonce":"1","height":-1}`:                             "height: not a whole number",
 		kawpow + `"nonce":"x","height":1}`:                              `nonce: "x"`,
@@ -87,6 +88,9 @@ func TestBadRowsAreNamedAndTheRestGoOn(t *testing.T) {
 	}
 	if _, err := verify(t, "\n"); err == nil {
 		t.Error("a file with no rows passed")
+	}
+	if _, err := verify(t, genesis, ""); err == nil {
+		t.Error("an empty name was taken for standard input")
 	}
 	if _, err := verify(t, "", "no\nsuch"); err == nil || !strings.Contains(err.Error(), `"no\nsuch"`) {
 		t.Errorf("a missing file gives %v", err)

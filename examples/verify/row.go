@@ -96,12 +96,13 @@ func (r *row) parseProgPoW(line []byte) error {
 
 // explainJSON speaks of fields, where package json speaks of Go's types.
 func explainJSON(err error) error {
+	const oneObject = "each line must be one whole object"
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case !ok:
-		return fmt.Errorf("not JSON: %w", err)
+		return fmt.Errorf("not JSON: %w; %s", err, oneObject)
 	case wrong.Field == "":
-		return errors.New("not a JSON object")
+		return errors.New("not a JSON object; " + oneObject)
 	case wrong.Field == "Height":
 		return errors.New("height: not a whole number from 0 to 2^64-1, without quotes")
 	}

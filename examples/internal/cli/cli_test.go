@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -41,6 +42,19 @@ func TestRate(t *testing.T) {
 	for rate, want := range map[Rate]string{0: "0.000 H/s", 5.7: "5.700 H/s", 999.97: "1.000 kH/s", 123456: "123.5 kH/s", 8.8e9: "8.800 GH/s"} {
 		if rate.String() != want {
 			t.Errorf("%g prints as %v, want %s", float64(rate), rate, want)
+		}
+	}
+}
+
+func TestNumber(t *testing.T) {
+	for text, want := range map[string]string{
+		"010": "10", " 0X1f": "31", "9223372036854775807": "9223372036854775807",
+		"9223372036854775808": "too large", "18446744073709551616": "too large",
+		"-1": "only digits", "1G": "only digits", "1,000": "only digits", "": "only digits",
+	} {
+		var n int64
+		if err := Number(&n)(text); err == nil && fmt.Sprint(n) != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %d, %v; want %s", text, n, err, want)
 		}
 	}
 }

@@ -33,11 +33,14 @@ func FindDevice(name string) (powhash.Device, error) {
 		if err != nil {
 			return powhash.Device{}, err
 		}
+		var names []string
 		for _, d := range devices {
 			if id == "" || id == d.ID {
 				return d, nil
 			}
+			names = append(names, DeviceName(d))
 		}
+		return powhash.Device{}, fmt.Errorf("no device %q, only %s", name, strings.Join(names, ", "))
 	}
 	return powhash.Device{}, fmt.Errorf("no device %q: give cuda, opencl, or a name that examples/devices lists", name)
 }

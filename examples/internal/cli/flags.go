@@ -49,14 +49,20 @@ func RefuseEmpty(flags *flag.FlagSet, names ...string) error {
 
 // Number reads a flag in decimal, or in hex after 0x. Package flag would take a
 // leading zero to mean octal.
-func Number(n *uint64) func(string) error {
-	return func(text string) (err error) {
+func Number[T int | int64 | uint64](n *T) func(string) error {
+	return func(text string) error {
 		base := 10
 		if strings.HasPrefix(strings.ToLower(strings.TrimSpace(text)), "0x") {
 			base = 16
 		}
-		*n, err = strconv.ParseUint(Digits(text), base, 64)
-		return errors.Unwrap(err)
+		v, err := strconv.ParseUint(Digits(text), base, 64)
+		switch *n = T(v); {
+		case errors.Is(err, strconv.ErrSyntax):
+			return errors.New("want only digits, in decimal or after 0x")
+		case err != nil || *n < 0 || uint64(*n) != v:
+			return errors.New("too large")
+		}
+		return nil
 	}
 }
 
