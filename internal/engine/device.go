@@ -46,7 +46,7 @@ func (h *hasher) useDevice(ctx context.Context, setup Setup) error {
 		size:     shape.Streams,
 		grain:    int(min(shape.Grain, maxBatch)),
 		nextScan: d.nextScanSize,
-		hashPace: pace.New(setup.LaunchTime, shape.Grain, min(shape.Most, maxBatch)),
+		hashPace: pace.New(setup.LaunchTime, shape.Grain, min(shape.LargestBatch, maxBatch)),
 		scan:     d.scanChunk,
 		hash:     h.hashAndSample,
 	}

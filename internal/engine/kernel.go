@@ -132,7 +132,8 @@ var ErrAbsurd = errors.New("powhash: the device reported too many hits")
 
 // A Shape says how to cut work so that it keeps a device busy.
 type Shape struct {
-	Streams int    // calls to keep running at once
-	Grain   uint64 // a call is most efficient with a multiple of this many hashes
-	Most    uint64 // hashes in one call
+	Streams      int    // calls to keep running at once
+	Grain        uint64 // a call is most efficient with a multiple of this many hashes
+	Most         uint64
+	LargestBatch uint64 // inputs in one Hash
 }

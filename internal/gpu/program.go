@@ -35,8 +35,9 @@ type Program interface {
 
 // A Plan says how a Program likes its work cut.
 type Plan struct {
-	Grain uint64 // a call is most efficient with a multiple of this many hashes
-	Most  uint64 // hashes in one call; zero for any number
+	Grain        uint64 // a call is most efficient with a multiple of this many hashes
+	LargestBatch uint64 // inputs in one Hash; zero for any number
+	Most         uint64
 
 	// Exclusive says that calls share memory on the device, so each must end
 	// before the next begins. Otherwise one's head overlaps another's tail.

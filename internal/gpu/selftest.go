@@ -20,7 +20,7 @@ func (r *runner) selfTest(s *Stream, height uint64, epoch engine.Epoch) {
 	}
 	right := true
 
-	out := make([]powhash.Result, min(selfTestBatch, r.Shape().Most))
+	out := make([]powhash.Result, min(selfTestBatch, r.Shape().LargestBatch))
 	if results := s.hash(program, slices.Repeat([]powhash.Work{known.Work}, len(out))); s.Wait() == nil {
 		results.copyTo(out)
 		right = !slices.ContainsFunc(out, func(r powhash.Result) bool { return r != known.Result })
