@@ -2,8 +2,8 @@
 //
 // Build with -tags cuda, and pass one of [Devices] as Config.Device. The package
 // needs no cgo. At run time it loads NVIDIA's driver and NVRTC 12 or 13, which
-// it looks for under CUDA_PATH and in /usr/local/cuda, and before those on
-// Linux's library path, or beside the program on Windows.
+// it looks for under CUDA_PATH, then on Linux's library path or beside the
+// program on Windows, and then in /usr/local/cuda.
 //
 // On Linux, a program that is built with the tag links to the C library
 // dynamically. It still starts on a machine with no GPU.

@@ -55,10 +55,10 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.DurationVar(&o.duration, "time", time.Second, "the least time to measure each rate for")
 	flags.Func("height", "the block `height`, for ProgPoW (default 0)", cli.Number(&o.height))
 	flags.BoolVar(&o.json, "json", false, "print a JSON object on each line")
-	flags.IntVar(&o.config.Threads, "threads", 0, "CPU threads (default one for each core)")
-	flags.Int64Var(&o.config.MaxMemory, "max-memory", 0, "host memory for hashing, in `bytes` (default 2 GiB)")
+	flags.Func("threads", "CPU `threads` (default one for each core)", cli.Number(&o.config.Threads))
+	flags.Func("max-memory", "host memory for hashing, in `bytes` (default 2 GiB)", cli.Number(&o.config.MaxMemory))
 	flags.BoolVar(&o.config.FullDataset, "full-dataset", false, "hold ProgPoW's whole dataset on a CPU")
-	flags.IntVar(&o.config.LookupGap, "lookup-gap", 0, "scrypt's lookup gap on a device (default automatic)")
+	flags.Func("lookup-gap", "scrypt's lookup `gap` on a device (default automatic)", cli.Number(&o.config.LookupGap))
 	flags.DurationVar(&o.config.LaunchTime, "launch-time", 0, "the time of one launch on a device (default 30ms)")
 	flags.StringVar(&o.config.CacheDir, "cache", "", "a `folder` for light caches and compiled kernels")
 	if err := cmp.Or(cli.Parse(flags, args), cli.RefuseEmpty(flags, "algorithm", "backend", "device", "mode")); err != nil {

@@ -106,8 +106,11 @@ func fit(b Backend, spec *Spec, c powhash.Config) (plan, error) {
 		p.threads = int(budget / p.scratch())
 		return p, nil
 	}
-	return plan{}, fmt.Errorf("%w: %s needs %v a thread, and MaxMemory is %v for %d",
-		powhash.ErrMemory, spec.Name, mem.Size(p.scratch()), mem.Size(budget), max(c.Threads, 1))
+	err := fmt.Errorf("%w: %s needs %v a thread, and MaxMemory is %v", powhash.ErrMemory, spec.Name, mem.Size(p.scratch()), mem.Size(budget))
+	if c.Threads > 1 {
+		err = fmt.Errorf("%w for %d threads", err, c.Threads)
+	}
+	return plan{}, err
 }
 
 // scratch returns the bytes that each thread needs.
