@@ -18,16 +18,16 @@ var header, _ = hex.DecodeString("0100000000000000000000000000000000000000000000
 // A miner searches a range of nonces.
 func Example_search() {
 	ctx := context.Background()
+	target, err := powhash.TargetFromBits(0x1d00ffff)
+	if err != nil {
+		log.Fatal(err)
+	}
 	hasher, err := sha256d.Bitcoin.New(ctx, powhash.Config{})
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer hasher.Close()
 
-	target, err := powhash.TargetFromBits(0x1d00ffff)
-	if err != nil {
-		log.Fatal(err)
-	}
 	job := powhash.Job{Work: powhash.Work{Header: header}, Target: target, Start: 2083200000, Count: powhash.AllNonces}
 	done, err := hasher.Search(ctx, job, func(s powhash.Solution) bool {
 		fmt.Println(s.Nonce, s.Digest)
@@ -56,7 +56,7 @@ func Example_verify() {
 	for _, difficulty := range []float64{1024, 4096} {
 		target, err := algorithm.Diff1().AtDifficulty(difficulty)
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		outcome, err := verifier.Verify(ctx, powhash.Share{Work: powhash.Work{Header: header}, Target: target})
 		if err != nil {

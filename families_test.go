@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"os"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -76,25 +74,12 @@ func checkRealBlock(t *testing.T, block conformance.Vector) {
 	}
 }
 
-func resident(t *testing.T) int {
-	debug.FreeOSMemory()
-	text, err := os.ReadFile("/proc/self/statm")
-	if err != nil {
-		t.Skip("it reads memory use as Linux gives it")
-	}
-	var size, pages int
-	if _, err := fmt.Sscan(string(text), &size, &pages); err != nil {
-		t.Fatal(err)
-	}
-	return pages * os.Getpagesize()
-}
-
 func TestKawPowWindowCrossesEpochs(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds 21 epochs")
 	}
 	const epochs, epochLength = 20, 7500
-	before := resident(t)
+	before := conformance.Resident(t)
 	var builds atomic.Int64
 	h := conformance.Open(t, progpow.KawPow, powhash.Config{Threads: 1, Progress: func(p powhash.Progress) {
 		if p.Done == p.Total {
@@ -140,12 +125,12 @@ func TestKawPowWindowCrossesEpochs(t *testing.T) {
 	for epoch := range uint64(epochs) {
 		advance((epoch + 1) * epochLength)
 	}
-	during := resident(t)
+	during := conformance.Resident(t)
 	h.Close()
 	miners.Wait()
 
 	// Each cache is 16 MiB or more.
-	after := resident(t)
+	after := conformance.Resident(t)
 	if builds.Load() != epochs+1 || judged.Load() < epochs || during-before > 60<<20 || after-before > 15<<20 {
 		t.Errorf("%d builds and %d verdicts; memory grew by %d MiB, and by %d after Close", builds.Load(), judged.Load(), (during-before)>>20, (after-before)>>20)
 	}

@@ -24,7 +24,8 @@ type Algorithm interface {
 	Backends() []string
 
 	// Screen refuses a share if that takes no real work, and otherwise
-	// returns Unverified. It never accepts one.
+	// returns Unverified. It never accepts one, nor refuses one because its
+	// Target is zero.
 	Screen(Share) Verdict
 
 	// New returns a Hasher that has passed a known answer. The context bounds

@@ -16,6 +16,7 @@ import (
 	"github.com/powhash/powhash/internal/conformance"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/toy"
+	"github.com/powhash/powhash/sha256d"
 )
 
 var (
@@ -99,6 +100,31 @@ func TestVerdicts(t *testing.T) {
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
 		checkVerdicts(t, conformance.Open(t, toy.New(), powhash.Config{Device: d}))
 	})
+}
+
+// A sha256d share takes a way of its own through Verify.
+func TestQuickVerdicts(t *testing.T) {
+	h := conformance.Open(t, sha256d.Bitcoin, powhash.Config{})
+	v, genesis := powhash.NewVerifier(h), powhash.Work{Header: header}
+	exact, _ := powhash.ParseTarget("000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f")
+	below, hashed := exact, powhash.Result{Digest: powhash.DigestFromBE(exact)}
+	below[31]--
+	check := func(ctx context.Context, s powhash.Share, verdict powhash.Verdict, result powhash.Result) {
+		t.Helper()
+		got, err := v.Verify(ctx, s)
+		if got.Verdict != verdict || got.Result != result || (err != nil) != (verdict == powhash.Unverified) {
+			t.Errorf("got %v, %v; want %v, %v", got, err, verdict, result)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	check(ctx, powhash.Share{Work: genesis, Target: exact}, powhash.Accepted, hashed)
+	check(ctx, powhash.Share{Work: genesis, Target: below}, powhash.AboveTarget, hashed)
+	check(ctx, powhash.Share{Work: genesis}, powhash.Unverified, notHashed)
+	check(ctx, powhash.Share{Target: exact}, powhash.Malformed, notHashed)
+	cancel()
+	check(ctx, powhash.Share{Work: genesis, Target: exact}, powhash.Unverified, notHashed)
+	h.Close()
+	check(t.Context(), powhash.Share{Work: genesis, Target: exact}, powhash.Unverified, notHashed)
 }
 
 func TestVerifierWithoutHasher(t *testing.T) {

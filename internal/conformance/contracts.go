@@ -80,6 +80,9 @@ func (r *trial) badInput(t *testing.T) {
 	if v := r.algorithm.Screen(powhash.Share{Work: good, Target: Easiest}); v != powhash.Unverified {
 		t.Errorf("a share that needs hashing is screened as %v", v)
 	}
+	if v := r.algorithm.Screen(powhash.Share{Work: good}); v != powhash.Unverified {
+		t.Errorf("a zero target, which is the caller's fault, is screened as %v", v)
+	}
 	if r.hasher.HashBatch(t.Context(), []powhash.Work{good, good}, make([]powhash.Result, 1)) == nil {
 		t.Error("HashBatch took too short an output")
 	}

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/driver/drivertest"
@@ -58,16 +57,6 @@ func (f faulty) with(t *testing.T, spy *drivertest.Spy, test func(powhash.Hasher
 	}
 	WaitForGoroutines(t, goroutines)
 	return err
-}
-
-// WaitForGoroutines fails unless their number soon falls to the given one.
-func WaitForGoroutines(t testing.TB, want int) {
-	t.Helper()
-	for deadline := time.Now().Add(10 * time.Second); runtime.NumGoroutine() > want; time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("%d goroutines are left, where there were %d", runtime.NumGoroutine(), want)
-		}
-	}
 }
 
 // search checks that what a search delivers is right, as far as it claims to have come.

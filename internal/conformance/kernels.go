@@ -17,7 +17,11 @@ import (
 // CompileForCUDA compiles, for an old, a large and a new GPU, the kernels that a
 // Hasher builds up to its first hash.
 func CompileForCUDA(t *testing.T, c Case) {
-	for _, capability := range []int{75, 90, 120} {
+	capabilities := []int{75, 90, 120}
+	if _, err := nvrtc.Find(50, nvrtc.Newest); err == nil {
+		capabilities = []int{50, 75, 90} // NVRTC 12 serves older GPUs
+	}
+	for _, capability := range capabilities {
 		t.Run(fmt.Sprint("sm_", capability), func(t *testing.T) {
 			compiler, err := nvrtc.Find(capability, nvrtc.Newest)
 			if err != nil {

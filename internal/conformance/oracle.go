@@ -110,12 +110,12 @@ func (w window) ranked(n int) powhash.Target {
 // Solve returns every solution of a job that must run to its end.
 func Solve(t testing.TB, h powhash.Hasher, job powhash.Job) (solutions []powhash.Solution) {
 	t.Helper()
-	_, err := h.Search(t.Context(), job, func(s powhash.Solution) bool {
+	done, err := h.Search(t.Context(), job, func(s powhash.Solution) bool {
 		solutions = append(solutions, s)
 		return true
 	})
-	if err != nil && !errors.Is(err, powhash.ErrExhausted) {
-		t.Fatalf("Search: %v", err)
+	if whole := err == nil && done == job.Count; !whole && !errors.Is(err, powhash.ErrExhausted) {
+		t.Fatalf("Search did %d of %d nonces: %v", done, job.Count, err)
 	}
 	return solutions
 }
