@@ -76,21 +76,21 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-// eachFunction runs a test on both functions, with a small N and a gap for each.
-func eachFunction(t *testing.T, test func(*testing.T, conformance.Case)) {
-	for i, name := range []string{"scrypt:8", "scrypt-jane:2"} {
-		t.Run(name, func(t *testing.T) { test(t, newCase(t, name, 1+2*i)) })
-	}
-}
-
 func TestCompilesForCUDA(t *testing.T) {
 	if testing.Short() {
 		t.Skip("not under -short")
 	}
-	eachFunction(t, conformance.CompileForCUDA)
+	for _, name := range []string{"scrypt:8", "scrypt-jane:2"} {
+		t.Run(name, func(t *testing.T) { conformance.CompileForCUDA(t, newCase(t, name, 0)) })
+	}
 }
 
-func TestEmulated(t *testing.T) { eachFunction(t, conformance.Emulate) }
+// Each of these gaps has kernels of its own.
+func TestEmulated(t *testing.T) {
+	for i, name := range []string{"scrypt:8", "scrypt:4", "scrypt-jane:2"} {
+		t.Run(name, func(t *testing.T) { conformance.Emulate(t, newCase(t, name, 1+i)) })
+	}
+}
 
 func TestFaults(t *testing.T) {
 	if testing.Short() {

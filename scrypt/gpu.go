@@ -3,7 +3,6 @@ package scrypt
 import (
 	"context"
 	_ "embed"
-	"encoding/binary"
 	"fmt"
 
 	"github.com/powhash/powhash"
@@ -22,6 +21,8 @@ var (
 	janeSource string
 	//go:embed team.cl
 	teamSource string
+	//go:embed romix.cl
+	romixSource string
 	//go:embed kernel.cl
 	kernelSource string
 )
@@ -37,9 +38,10 @@ type program struct {
 	group  int
 	module *gpu.Module
 
-	table                    gpu.Table // a row of it is the table of one group
-	states, headers, digests *gpu.Buffer
-	fill, lookUp             *gpu.Loop
+	table        gpu.Table // a row of it is the table of one group
+	states       *gpu.Buffer
+	sifter       *gpu.Sifter
+	fill, lookUp *gpu.Meter
 }
 
 func (p Params) newProgram(d *gpu.Device) (gpu.Program, error) {
@@ -51,11 +53,14 @@ func (p Params) newProgram(d *gpu.Device) (gpu.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	prog := &program{layout: l, jane: p.Jane, group: groupSize(d), fill: new(gpu.Loop), lookUp: new(gpu.Loop)}
+	prog := &program{layout: l, jane: p.Jane, group: groupSize(d), fill: new(gpu.Meter), lookUp: new(gpu.Meter)}
 	if err := prog.allocate(d); err != nil {
 		return nil, err
 	}
-	prog.module, err = d.Build(prog.source())
+	if prog.module, err = d.Build(prog.source()); err != nil {
+		return nil, err
+	}
+	prog.sifter, err = d.NewSifter(prog.module, prog.hashes())
 	return prog, err
 }
 
@@ -64,29 +69,23 @@ func (p *program) source() string {
 	if p.jane {
 		parts = keccak.Source + janeSource
 	}
-	return fmt.Sprintf("#define GROUP %d\n%s%s%s", p.group, parts, teamSource, kernelSource)
+	return fmt.Sprintf("#define GROUP %d\n%s", p.group, parts+teamSource+romixSource+kernelSource+gpu.SifterSource)
 }
 
 func (p *program) allocate(d *gpu.Device) (err error) {
 	if p.table, err = d.AllocTable(p.groups, p.lanes*p.tableSize()); err != nil {
 		return err
 	}
-	if p.states, err = d.Alloc(p.hashes() * stateSize); err != nil {
-		return err
-	}
-	if p.headers, err = d.Alloc(p.hashes() * headerSize); err != nil {
-		return err
-	}
-	p.digests, err = d.Alloc(p.hashes() * digestSize)
+	p.states, err = d.Alloc(p.hashes() * stateSize)
 	return err
 }
 
-func (p *program) Plan() gpu.Plan { return gpu.Plan{Grain: uint64(p.hashes()), Exclusive: true} }
+func (p *program) Plan() gpu.Plan { return p.sifter.Plan() }
 
 func (p *program) Rehearsal() (gpu.Program, engine.Answer) {
 	small := *p
 	small.n = min(p.n, rehearsalN)
-	small.fill, small.lookUp = new(gpu.Loop), new(gpu.Loop)
+	small.fill, small.lookUp = new(gpu.Meter), new(gpu.Meter)
 
 	params := Params{N: uint64(small.n), Jane: p.jane}
 	b := engine.Batch{Work: []powhash.Work{params.genesis().Work}, Out: make([]powhash.Result, 1)}
@@ -94,36 +93,20 @@ func (p *program) Rehearsal() (gpu.Program, engine.Answer) {
 	return &small, engine.Answer{Work: b.Work[0], Result: b.Out[0]}
 }
 
-func (p *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) {
-	header := make([]uint32, 20)
-	for i := range header {
-		header[i] = binary.LittleEndian.Uint32(r.Header[4*i:])
-	}
-	in := gpu.Inputs{Length: len(r.Header), Headers: p.headers, Results: p.digests}
-	for done := uint64(0); done < r.Count && s.Err() == nil; done += uint64(p.hashes()) {
-		count := int(min(r.Count-done, uint64(p.hashes())))
-		p.launch(s, "spread", count, p.headers, header, uint32(in.Length/4), uint32(r.Start+done))
-		p.round(s, in, 0, count)
-		p.launch(s, "sift", count, p.digests, binary.BigEndian.Uint32(r.Target[:]), uint32(done), hits)
-	}
-}
+func (p *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) { p.sifter.Scan(s, p, r, hits) }
 
 func (p *program) Hash(s *gpu.Stream, in gpu.Inputs) {
-	for first := 0; first < in.Count; first += int(p.hashes()) {
-		p.round(s, in, first, min(in.Count-first, int(p.hashes())))
+	fill, fillSteps, lookUp := "fill", p.n, "look_up_gaps"
+	switch p.gap {
+	case 1:
+		lookUp = "look_up"
+	case halvesGap:
+		fill, fillSteps, lookUp = "fill_halves", p.n/2, "look_up_halves"
 	}
-}
-
-// round hashes no more inputs than there are tables.
-func (p *program) round(s *gpu.Stream, in gpu.Inputs, first, count int) {
-	lookUp := "look_up"
-	if p.gap > 1 {
-		lookUp = "look_up_gaps"
-	}
-	p.launch(s, "begin", count, uint32(first), p.states, in.Headers, uint32(in.Length/4))
-	p.loop(s, p.fill, "fill", count)
-	p.loop(s, p.lookUp, lookUp, count)
-	p.launch(s, "end", count, uint32(first), p.states, in.Results)
+	p.launch(s, "begin", in.Count, p.states, in.Headers, uint32(in.Length/4))
+	p.loop(s, p.fill, fill, fillSteps, in.Count)
+	p.loop(s, p.lookUp, lookUp, p.n, in.Count)
+	p.launch(s, "end", in.Count, p.states, in.Results)
 }
 
 // launch runs a kernel with a thread for each hash.
@@ -133,10 +116,10 @@ func (p *program) launch(s *gpu.Stream, kernel string, count int, args ...any) {
 }
 
 // loop runs one of the two loops of ROMix.
-func (p *program) loop(s *gpu.Stream, l *gpu.Loop, kernel string, count int) {
+func (p *program) loop(s *gpu.Stream, m *gpu.Meter, kernel string, steps int64, count int) {
 	grid := gpu.Grid{Groups: gpu.Groups(count, int(p.lanes)), GroupSize: p.group}
 	layout := []uint32{uint32(count), uint32(p.lanes), uint32(p.rows()), uint32(p.table.RowsPerPart), uint32(p.gap), uint32(p.n - 1), entrySize}
-	s.Loop(l, uint64(p.n), count, func(from, to uint64) {
+	s.Loop(m, uint64(steps), count, func(from, to uint64) {
 		args := []any{layout, uint32(from), uint32(to), p.states}
 		for part := range maxParts {
 			args = append(args, p.table.Parts[min(part, len(p.table.Parts)-1)])

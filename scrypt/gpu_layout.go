@@ -12,6 +12,9 @@ const (
 	// maxParts is how many buffers the kernels take for the tables.
 	maxParts = 8
 
+	// At halvesGap, a table keeps half of every entry, and one row more.
+	halvesGap = 2
+
 	// maxGap keeps one step of a lookup far shorter than a launch.
 	maxGap = 1024
 
@@ -30,8 +33,8 @@ const (
 
 	// The bytes that each hash needs beside its table. The largest State is that
 	// of scrypt-jane.
-	stateSize, headerSize, digestSize = entrySize + 2*200, 84, 32
-	sideSize                          = stateSize + headerSize + digestSize
+	stateSize = entrySize + 2*200
+	sideSize  = stateSize + gpu.SifterBytes
 )
 
 // A layout is how the tables of the hashes in flight lie on a device.
@@ -40,7 +43,14 @@ type layout struct {
 	lanes, groups int64 // hashes in a group, and groups
 }
 
-func (l layout) rows() int64      { return gpu.Groups(l.n, l.gap) }
+// rows returns the size of one hash's table, in entries.
+func (l layout) rows() int64 {
+	if l.gap == halvesGap {
+		return l.n/2 + 1
+	}
+	return gpu.Groups(l.n, l.gap)
+}
+
 func (l layout) tableSize() int64 { return l.rows() * entrySize } // of one hash
 func (l layout) hashes() int64    { return l.lanes * l.groups }
 

@@ -27,6 +27,7 @@ func TestSmallDevices(t *testing.T) {
 		}{
 			"eight buffers":        {maxAlloc: 5 * table, gap: 1, least: 16 * table},
 			"buffers with a gap":   {maxAlloc: 2 * table, gap: 5, least: 12 * table},
+			"buffers of halves":    {maxAlloc: 2 * table, gap: 2, least: 8 * table},
 			"room for one hash":    {memory: reserve + table + 1024, gap: 1, least: table},
 			"a gap to fit memory":  {memory: reserve + table/3},
 			"a gap to fit buffers": {maxAlloc: table / 3},

@@ -29,8 +29,10 @@ type algorithm = engine.Algorithm
 // Params returns the algorithm's parameters.
 func (a *Algorithm) Params() Params { return a.params }
 
-// NewAlgorithm returns the function with the given parameters. It allocates no
-// table: a Hasher does, and only within [powhash.Config.MaxMemory].
+// NewAlgorithm returns the function with the given parameters, which is a preset
+// if one has them. [powhash.Lookup] knows its name either way.
+//
+// It allocates no table: a Hasher does, and only within [powhash.Config.MaxMemory].
 func NewAlgorithm(p Params) (*Algorithm, error) {
 	if err := p.check(); err != nil {
 		return nil, err

@@ -18,16 +18,16 @@ typedef struct {
 // A Porter is a thread as it moves entries for its team.
 typedef struct {
 	GLOBAL u32x4 *table; // its piece of the group's first entry
-	u32 entry_size;
-	u32 team;  // the first thread of it
-	u32 piece; // in the tile, its piece of the team's first entry
+	u32 unit;            // the bytes from one place in the table to the next
+	u32 team;            // the first thread of it
+	u32 piece;           // in the tile, its piece of the team's first entry
 	bool trailing;
 } Porter;
 
-FUNCTION Porter new_porter(LOCAL Tile *tile, GLOBAL u32x4 *table, u32 entry_size) {
+FUNCTION Porter new_porter(LOCAL Tile *tile, GLOBAL u32x4 *table, u32 unit) {
 	Porter p;
 	p.table = table + local_id() % TEAM;
-	p.entry_size = entry_size;
+	p.unit = unit;
 	p.team = local_id() / TEAM * TEAM;
 	p.piece = p.team * PITCH + local_id() % TEAM;
 #if NVIDIA
@@ -41,9 +41,19 @@ FUNCTION Porter new_porter(LOCAL Tile *tile, GLOBAL u32x4 *table, u32 entry_size
 
 // On NVIDIA GPUs, the warps of a scheduler fall into step: all mix, and then all
 // wait for memory. So each warp in the first half of a group pairs with one in the
-// trailing half, which has the same scheduler. One meets the other before it goes
-// to memory, and the other after, which keeps one of them mixing.
-//
+// trailing half, which has the same scheduler, and the two take turns.
+
+// If both take the same number of turns, they can relay a baton. take_baton waits
+// until the other has passed it.
+#if NVIDIA
+FUNCTION void take_baton() { asm volatile("bar.sync %0, 64;" : : "r"(1 + local_id() / 32) : "memory"); }
+FUNCTION void pass_baton() { asm volatile("bar.arrive %0, 64;" : : "r"(1 + (local_id() ^ GROUP / 2) / 32) : "memory"); }
+#else
+FUNCTION void take_baton(void) {}
+FUNCTION void pass_baton(void) {}
+#endif
+
+// Otherwise one meets the other before it goes to memory, and the other after.
 // meet reports whether any thread that it waited for says yes.
 FUNCTION bool meet(LOCAL Tile *tile, u32 yes) {
 #if NVIDIA
@@ -76,13 +86,13 @@ FUNCTION void get_entry(LOCAL Tile *tile, u32 x[32]) {
 	}
 }
 
-FUNCTION GLOBAL u32x4 *piece_of(const Porter *p, u32 entry) {
-	return (GLOBAL u32x4 *)((GLOBAL char *)p->table + (u64)entry * p->entry_size);
+FUNCTION GLOBAL u32x4 *piece_of(const Porter *p, u32 place) {
+	return (GLOBAL u32x4 *)((GLOBAL char *)p->table + (u64)place * p->unit);
 }
 
-// store writes the entries of the group's first n threads, from entry `first` on.
-FUNCTION void store(LOCAL Tile *tile, const Porter *p, u32 first, u32 n, const u32 x[32]) {
-	GLOBAL u32x4 *to = piece_of(p, first + p->team);
+// store writes the entries of the group's first n threads, `stride` entries apart.
+FUNCTION void store(LOCAL Tile *tile, const Porter *p, u32 first, u32 stride, u32 n, const u32 x[32]) {
+	GLOBAL u32x4 *to = piece_of(p, first + p->team * stride);
 	LOCAL u32x4 *from = tile->pieces + p->piece;
 	int in_team = n - p->team;
 	put_entry(tile, x);
@@ -92,7 +102,7 @@ FUNCTION void store(LOCAL Tile *tile, const Porter *p, u32 first, u32 n, const u
 	for (int i = 0; i < TEAM; i++) pieces[i] = from[i * PITCH];
 #pragma unroll
 	for (int i = 0; i < TEAM; i++) {
-		if (i < in_team) to[i * TEAM] = pieces[i];
+		if (i < in_team) to[(u64)stride * i * TEAM] = pieces[i];
 	}
 	sync_team();
 }
@@ -122,10 +132,11 @@ FUNCTION void fetch(LOCAL Tile *tile, const Porter *p, u32 entry, bool optional)
 	sync_team();
 }
 
-// fetch_some is an optional fetch, with less delay where a GPU can copy straight
+// request and await_request are a fetch in two parts, where a GPU can copy straight
 // into shared memory.
-FUNCTION void fetch_some(LOCAL Tile *tile, const Porter *p, u32 entry) {
 #if NVIDIA >= 80
+
+FUNCTION void request(LOCAL Tile *tile, const Porter *p, u32 entry, bool optional) {
 #ifdef __CUDACC__
 	u32 to = __cvta_generic_to_shared(tile->pieces + p->piece);
 #else
@@ -137,12 +148,19 @@ FUNCTION void fetch_some(LOCAL Tile *tile, const Porter *p, u32 entry) {
 	for (int i = 0; i < TEAM; i++) {
 		asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0xffffffff; @p cp.async.cg.shared.global [%0], [%1], 16; }"
 		             :
-		             : "r"(to + 16 * i * PITCH), "l"(piece_of(p, entries[i])), "r"(entries[i])
+		             : "r"(to + 16 * i * PITCH), "l"(piece_of(p, entries[i])), "r"(optional ? entries[i] : 0)
 		             : "memory");
 	}
+}
+
+FUNCTION void await_request() {
 	asm volatile("cp.async.wait_all;" ::: "memory");
 	sync_team();
-#else
-	fetch(tile, p, entry, true);
-#endif
 }
+
+#else
+
+FUNCTION void request(LOCAL Tile *tile, const Porter *p, u32 entry, bool optional) { fetch(tile, p, entry, optional); }
+FUNCTION void await_request(void) {}
+
+#endif
