@@ -42,8 +42,8 @@ type Config struct {
 	// launches are a quarter as long.
 	LaunchTime time.Duration
 
-	// LookupGap makes scrypt on a Device store only every LookupGap-th entry
-	// of its table and recompute the others. Zero chooses from the device's
+	// LookupGap makes scrypt on a Device store only one part in LookupGap
+	// of its table and recompute the rest. Zero chooses from the device's
 	// free memory, and the most is 1024.
 	LookupGap int
 
