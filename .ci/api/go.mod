@@ -1,0 +1,3 @@
+module github.com/powhash/powhash/ci/api
+
+go 1.26.0

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Steps of .ci/run: what a user of a release relies on.
+
+list_api() { CGO_ENABLED=0 GOFLAGS=-tags=$1 go run -C .ci/api . ../..; }
+
+api() {
+	local tags
+	for tags in "" cuda; do
+		list_api "$tags" >"$scratch/api.txt"
+		diff -U0 .ci/api.txt "$scratch/api.txt" ||
+			fail "with -tags '$tags', the API is not as recorded. Restore each line that is lost; record new ones with .ci/run record_api"
+	done
+}
+
+record_api() {
+	list_api "" >"$scratch/api.txt"
+	cp "$scratch/api.txt" .ci/api.txt
+}
+
+# installation uses the last commit as a user would, with no network.
+installation() {
+	local module version=v1.0.0-ci dependencies
+	module=$(go list -m)
+	go mod download
+	dependencies=file://$(go env GOMODCACHE)/cache/download
+	git clone -q --bare . "$scratch/repository"
+	git -C "$scratch/repository" tag $version
+	mkdir "$scratch/user"
+	cd "$scratch/user"
+	export GOMODCACHE=$scratch/modules GOBIN=$scratch/user GOFLAGS=-modcacherw GOSUMDB=off GIT_ALLOW_PROTOCOL=file
+
+	echo "from a git URL"
+	GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.file://$scratch/repository.insteadOf GIT_CONFIG_VALUE_0=https://$module \
+		GONOPROXY=$module GOPROXY=$dependencies install_and_mine
+
+	echo "from a module zip"
+	mv "$GOMODCACHE/cache/download" "$scratch/proxy"
+	rm -r "$GOMODCACHE" mine
+	export GOPROXY=file://$scratch/proxy,$dependencies
+	install_and_mine
+
+	go mod init user
+	go get "$module"/{cuda,opencl,progpow,scrypt,sha256d,yescrypt}@$version
+	CGO_ENABLED=1 links statically "" sha256d scrypt yescrypt progpow
+	export CGO_ENABLED=0
+	links statically cuda sha256d scrypt yescrypt progpow
+	links statically "" cuda
+	links dynamically cuda cuda
+	links dynamically "" opencl
+}
+
+install_and_mine() {
+	go install "$module/examples/mine@$version"
+	./mine -start 120000000 -count 2000000 | tee found
+	grep -qx 'nonce *121087187' found || fail "that is not the nonce of block 32256"
+}
+
+# links checks how a program is linked that has the tags in $2 and imports the packages after them.
+links() {
+	local how=statically
+	{
+		echo "package main"
+		printf "import _ \"$module/%s\"\n" "${@:3}"
+		echo "func main() {}"
+	} >main.go
+	go build -tags "$2" -o program
+	./program
+	readelf -l program >segments
+	! grep -q INTERP segments || how=dynamically
+	echo "${*:3}, with -tags '$2': linked $how"
+	[ $how = "$1" ] || fail "it should be linked $1"
+}
