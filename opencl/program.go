@@ -22,7 +22,8 @@ type program struct {
 // A kernel holds its arguments between calls, so launches of it take turns.
 type kernel struct {
 	sync.Mutex
-	handle uintptr
+	handle  uintptr
+	buffers map[uint32]*buffer // that it holds, by the argument's index
 }
 
 func (c *context) Compile(source string) (driver.Module, error) {
@@ -62,7 +63,7 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.kernels = append(p.kernels, handle)
-	return &kernel{handle: handle}, nil
+	return &kernel{handle: handle, buffers: map[uint32]*buffer{}}, nil
 }
 
 func (p *program) Binary() ([]byte, error) {

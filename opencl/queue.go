@@ -58,13 +58,26 @@ func (q *queue) Launch(entry driver.Kernel, g driver.Grid, args ...any) error {
 
 func (k *kernel) setArg(index uint32, arg any) error {
 	if b, ok := arg.(*buffer); ok {
-		return cl.SetArg(k.handle, index, unsafe.Sizeof(b.handle), unsafe.Pointer(&b.handle)).while("passing a buffer")
+		return k.setBuffer(index, b)
 	}
 	value, size, err := driver.Value(arg)
 	if err != nil {
 		return err
 	}
 	return cl.SetArg(k.handle, index, size, value).while("passing an argument")
+}
+
+// setBuffer saves most of a launch's calls, since buffers seldom change.
+func (k *kernel) setBuffer(index uint32, b *buffer) error {
+	if k.buffers[index] == b {
+		return nil
+	}
+	delete(k.buffers, index)
+	s := cl.SetArg(k.handle, index, unsafe.Sizeof(b.handle), unsafe.Pointer(&b.handle))
+	if s == 0 {
+		k.buffers[index] = b
+	}
+	return s.while("passing a buffer")
 }
 
 func (q *queue) enqueue(doing string, command func(event *uintptr) status) error {

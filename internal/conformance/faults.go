@@ -27,7 +27,7 @@ func Faults(t *testing.T, c Case) {
 		t.Run("compile", func(t *testing.T) { f.failStep(t, "compile", 1) })
 		t.Run("wrong hits", f.wrongHits)
 		t.Run("lost device", f.lostDevice)
-		for _, step := range []string{"queue", "alloc", "alloc host", "upload", "launch", "download", "run"} {
+		for _, step := range []string{"queue", "alloc", "alloc host", "upload", "launch", "download", "flush", "run"} {
 			t.Run(step, func(t *testing.T) { f.failStep(t, step, 1); f.failStep(t, step, 3) })
 		}
 	})

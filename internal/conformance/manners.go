@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -63,6 +64,7 @@ func (m miner) searchWhile(during func()) (hashes uint64, stopping time.Duration
 
 func (m miner) reportDelays() {
 	var stops, collections []time.Duration
+	var gc debug.GCStats
 	for i := range 21 {
 		_, stop := m.searchWhile(func() {
 			time.Sleep(time.Duration(30+i) * time.Millisecond)
@@ -73,7 +75,9 @@ func (m miner) reportDelays() {
 		})
 		stops = append(stops, stop)
 	}
-	for name, delays := range map[string][]time.Duration{"stop": stops, "gc": collections} {
+	// A pause includes the wait for every thread to leave its assembly.
+	debug.ReadGCStats(&gc)
+	for name, delays := range map[string][]time.Duration{"stop": stops, "gc": collections, "pause": gc.Pause[:len(collections)]} {
 		slices.Sort(delays)
 		m.ReportMetric(delays[len(delays)/2].Seconds()*1000, name+"-median-ms")
 		m.ReportMetric(delays[len(delays)-1].Seconds()*1000, name+"-worst-ms")
@@ -91,7 +95,7 @@ func (m miner) reportRates() {
 		if used = processTime() - used; used > 0 {
 			m.ReportMetric(100*used.Seconds()/span.Seconds(), "%core")
 		}
-		later, end := m.nextCount()
+		later, end := m.nextCount() // just after a launch was queued, when a stop takes longest
 		steady = float64(later-hashes) / end.Sub(start).Seconds()
 	})
 	m.ReportMetric(steady, "H/s")

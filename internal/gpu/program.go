@@ -70,10 +70,10 @@ type Staged interface {
 	Load(s *Stream, height uint64, epoch engine.Epoch, suspect bool)
 }
 
-// A Rehearser is a Program whose hashes are too slow for a self-test.
+// A Rehearser is a Program whose hashes are too slow to wait for in a self-test.
 type Rehearser interface {
-	// Rehearsal returns the same compiled kernels with cheaper parameters,
-	// and an answer that they must give. Its Spec is ignored.
+	// Rehearsal returns the same compiled kernels, perhaps with cheaper
+	// parameters, and an answer that they must give. Its Spec is ignored.
 	Rehearsal() (Program, engine.Answer)
 }
 

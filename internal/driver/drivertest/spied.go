@@ -2,7 +2,9 @@ package drivertest
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/powhash/powhash/internal/driver"
 )
@@ -130,10 +132,22 @@ func (q *queue) Flush() (driver.Event, error) {
 	downloads := q.downloads
 	q.downloads = nil
 	e, err := q.Queue.Flush()
-	if err == nil {
-		q.spy.handles.Add(1)
+	if err != nil {
+		return nil, err
 	}
-	return &event{e, q.spy, downloads}, err
+	if err := q.spy.before("flush"); err != nil {
+		return nil, errors.Join(err, finish(e))
+	}
+	q.spy.handles.Add(1)
+	return &event{e, q.spy, downloads}, nil
+}
+
+// finish waits for an event, and closes it.
+func finish(e driver.Event) (err error) {
+	for done := false; !done && err == nil; time.Sleep(time.Millisecond) {
+		done, err = e.Done()
+	}
+	return errors.Join(err, e.Close())
 }
 
 type event struct {

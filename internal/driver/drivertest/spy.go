@@ -19,8 +19,8 @@ type Spy struct {
 	MaxAlloc, Memory int64
 
 	// Before, if not nil, is called ahead of each "compile", "load", "alloc",
-	// "alloc host", "queue", "upload", "download" and "launch", and after each
-	// "run". An error that it returns is the step's.
+	// "alloc host", "queue", "upload", "download", "launch" and "flush", and after
+	// each "run". An error that it returns is the step's.
 	Before func(step string) error
 
 	// Downloaded, if not nil, may change what a download brought.
@@ -87,10 +87,7 @@ func (s *Spy) Damage(offset int64, size int) error {
 	if err != nil {
 		return err
 	}
-	for done := false; !done && err == nil; {
-		done, err = e.Done()
-	}
-	return cmp.Or(err, e.Close(), host.Close(), queue.Close())
+	return cmp.Or(finish(e), host.Close(), queue.Close())
 }
 
 func (s *Spy) before(step string) error {
