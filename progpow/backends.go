@@ -14,7 +14,6 @@ type method struct {
 	keccak    keccak.ISA
 
 	mixParents func(c *chains, n int, cache *lightCache, from, to int)
-	permute    func(s *states, n int)
 	fill       func(regs *registers, n int, z, w uint32)
 	fold       func(regs *registers, n int)
 

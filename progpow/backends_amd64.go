@@ -12,20 +12,17 @@ import (
 // methods is every fast backend of this architecture, fastest first.
 var methods = []*method{
 	{
-		name: "avx512", available: cpu.AVX512 && cpuid.CPU.Supports(cpuid.AVX512CD, cpuid.BMI1), keccak: keccak.AVX512,
-		mixParents: mixParentsAVX512, permute: permuteAVX512, fill: fillAVX512, fold: foldAVX512,
+		name: "avx512", available: cpu.AVX512 && cpuid.CPU.Supports(cpuid.AVX512CD), keccak: keccak.AVX512,
+		mixParents: mixParentsAVX512, fill: fillAVX512, fold: foldAVX512,
 		runOne: runOneAVX512, runTeam: runTeamAVX512,
 	},
 	{
-		name: "avx2", available: cpu.AVX2 && cpuid.CPU.Supports(cpuid.BMI1), keccak: keccak.AVX2,
-		mixParents: mixParentsAVX2, permute: permuteAVX2, fill: fillAVX2, fold: foldAVX2,
+		name: "avx2", available: cpu.AVX2, keccak: keccak.AVX2,
+		mixParents: mixParentsAVX2, fill: fillAVX2, fold: foldAVX2,
 		runOne: runOneAVX2, runTeam: runTeamAVX2,
 	},
 	generic,
 }
-
-// sealConstants is here for assembly, which cannot name another package's.
-var sealConstants = keccak.RoundConstants //nolint:unused // assembly reads it
 
 //go:noescape
 func prefetchRow(p *row)
@@ -35,9 +32,6 @@ func prefetchEntry(p *entry)
 
 //go:noescape
 func mixParentsAVX512(c *chains, n int, cache *lightCache, from, to int)
-
-//go:noescape
-func permuteAVX512(s *states, n int)
 
 //go:noescape
 func fillAVX512(regs *registers, n int, z, w uint32)
@@ -53,9 +47,6 @@ func runTeamAVX512(regs []registers, entries []*entry, steps []step, t *table, r
 
 //go:noescape
 func mixParentsAVX2(c *chains, n int, cache *lightCache, from, to int)
-
-//go:noescape
-func permuteAVX2(s *states, n int)
 
 //go:noescape
 func fillAVX2(regs *registers, n int, z, w uint32)

@@ -6,7 +6,7 @@ package progpow
 var methods = []*method{
 	{
 		name: "neon", available: true,
-		mixParents: mixParentsNEON, permute: permuteGeneric, fill: fillGeneric, fold: foldGeneric, runOne: runOneNEON,
+		mixParents: mixParentsNEON, fill: fillGeneric, fold: foldGeneric, runOne: runOneNEON,
 	},
 	generic,
 }

@@ -32,8 +32,10 @@ func (e *entry) set(items *[entryItems]row) {
 	}
 }
 
-// A builder is the part of a backend that makes an epoch's data, on one goroutine.
+// A builder is a backend's kernel, with its means to make an epoch's data.
 type builder interface {
+	engine.Kernel
+
 	fillCache(stop engine.Stop, cache []row, seed [32]byte, meter *epoch.Meter) error
 
 	// items computes consecutive items of the dataset.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/conformance"
+	"github.com/powhash/powhash/internal/epoch"
 )
 
 // A buildLog records the builds that a Hasher has finished.
@@ -84,6 +85,31 @@ func TestRefusedHeights(t *testing.T) {
 		}
 	}
 	d.expect(t, "cache")
+}
+
+// TestBuilders is needed since the reference otherwise reads whichever backend's
+// cache the process holds.
+func TestBuilders(t *testing.T) {
+	const first = math.MaxUint32 - maxChains - 2 // up to the last item there is
+	v := tiny(KawPow).variant
+	build := func(backend string, rows uint32) []row {
+		b, cache := v.newBuilder(backend), &lightCache{rows: make([]row, rows), count: newDivisor(rows)}
+		var meter epoch.Meter
+		items := make([]row, maxChains+3)
+		err := errors.Join(b.fillCache(t.Context(), cache.rows, [32]byte{1, 31: 2}, &meter), b.items(t.Context(), cache, first, items))
+		if err != nil || meter.Done.Load() != cachePasses*uint64(rows) {
+			t.Fatalf("%s counted %d rows of %d: %v", backend, meter.Done.Load(), rows, err)
+		}
+		return append(cache.rows, items...)
+	}
+	for _, rows := range []uint32{3, 257} {
+		want := build(referenceName, rows)
+		for _, m := range methods {
+			if m.available && !slices.Equal(build(m.name, rows), want) {
+				t.Errorf("%s built a wrong cache of %d rows, or wrong items", m.name, rows)
+			}
+		}
+	}
 }
 
 func TestHashersShareACache(t *testing.T) {

@@ -4,7 +4,7 @@ import "math/bits"
 
 var generic = &method{
 	name: "generic", available: true,
-	mixParents: mixParentsGeneric, permute: permuteGeneric, fill: fillGeneric, fold: foldGeneric, runOne: runOneGeneric,
+	mixParents: mixParentsGeneric, fill: fillGeneric, fold: foldGeneric, runOne: runOneGeneric,
 }
 
 // mixParentsGeneric has the first n chains take in their parents from from up to
@@ -27,20 +27,6 @@ func mixParentsGeneric(c *chains, n int, cache *lightCache, from, to int) {
 			m[4], m[5], m[6], m[7] = fnv1(m[4], p[4]), fnv1(m[5], p[5]), fnv1(m[6], p[6]), fnv1(m[7], p[7])
 			m[8], m[9], m[10], m[11] = fnv1(m[8], p[8]), fnv1(m[9], p[9]), fnv1(m[10], p[10]), fnv1(m[11], p[11])
 			m[12], m[13], m[14], m[15] = fnv1(m[12], p[12]), fnv1(m[13], p[13]), fnv1(m[14], p[14]), fnv1(m[15], p[15])
-		}
-	}
-}
-
-// permuteGeneric applies Keccak-f[800] to the first n lanes.
-func permuteGeneric(s *states, n int) {
-	for lane := range n {
-		var one state
-		for i := range one {
-			one[i] = s[i][lane]
-		}
-		one.permute()
-		for i := range one {
-			s[i][lane] = one[i]
 		}
 	}
 }
@@ -131,6 +117,8 @@ func (x *vector) merge(s step, value *vector) {
 		x.each(x, value, func(d, x uint32) uint32 { return rotl(d, rot) ^ x })
 	}
 }
+
+func rotl(x uint32, n int) uint32 { return bits.RotateLeft32(x, n) }
 
 // each is inlined, and f with it.
 func (x *vector) each(a, b *vector, f func(a, b uint32) uint32) {

@@ -3,6 +3,7 @@ package progpow
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/gpu"
@@ -56,6 +57,10 @@ type program struct {
 	dataset deviceDataset
 	periods periods
 	period  *gpu.Module // of the loaded height
+
+	known     engine.Answer // at the loaded height
+	latest    *answer       // that was wanted
+	answering sync.WaitGroup
 }
 
 func (v *variant) newProgram(d *gpu.Device) (gpu.Program, error) {
@@ -83,7 +88,7 @@ func (p *program) fullHouse() int { return p.device.Units * p.resident * p.group
 func (sh shape) groupHashes() int { return sh.group / lanes * sh.hashes }
 
 func (p *program) Plan() gpu.Plan {
-	return gpu.Plan{Grain: uint64(p.fullHouse()), Exclusive: true}
+	return gpu.Plan{Grain: uint64(p.fullHouse())}
 }
 
 // Stage returns the first height with the same program and the same epoch.
@@ -112,16 +117,22 @@ func (p *program) keyFor(height uint64) (periodKey, error) {
 func (p *program) Load(s *gpu.Stream, height uint64, e engine.Epoch, suspect bool) {
 	data := dataOf(e)
 	compiling := p.periods.want(periodKey{height / p.Period, p.partsFor(data.entries.n)}, true)
+	answering := p.wantAnswer(p.Stage(height), data)
 	if p.loadDataset(s, data, suspect); s.Err() != nil {
 		return
 	}
 	var err error
-	if p.period, err = compiling.wait(s.Context()); err != nil {
-		s.Fail(err)
+	if p.period, err = compiling.wait(s.Context()); err == nil {
+		p.known, err = answering.wait(s.Context())
+	}
+	start := height - height%p.Period
+	if s.Fail(err); err != nil || start > math.MaxUint64-p.Period {
 		return
 	}
-	if start := height - height%p.Period; start <= math.MaxUint64-p.Period {
-		p.Anticipate(start+p.Period, start+p.Period)
+	next := start + p.Period
+	p.Anticipate(next, next)
+	if number, _ := p.Number(next); number == data.number {
+		p.wantAnswer(next, data)
 	}
 }
 
@@ -174,4 +185,7 @@ func (p *program) launchRounds(s *gpu.Stream, count uint32) {
 // deviceDivisor returns the kernels' Divisor.
 func deviceDivisor(n uint32) []uint32 { return []uint32{-n, uint32(1 << 32 / uint64(n))} }
 
-func (p *program) Close() { p.periods.close() }
+func (p *program) Close() {
+	p.periods.close()
+	p.answering.Wait()
+}

@@ -31,7 +31,7 @@ type deviceDataset struct {
 	number  uint64
 	entries uint32 // zero if there is no dataset
 	built   uint64 // entries, so that a cancelled build goes on where it stopped
-	loop    gpu.Loop
+	meter   gpu.Meter
 
 	// allocating is held while the buffers change, and guards held.
 	allocating sync.Mutex
@@ -137,7 +137,7 @@ func (p *program) buildDataset(s *gpu.Stream, data *epochData) {
 	start, total, perPart := d.built, uint64(d.entries), uint64(d.RowsPerPart)
 	grain := uint64(p.device.Units * p.fixedGroup) // entries: four groups to a unit
 	reported := time.Now()
-	s.Loop(&d.loop, gpu.Groups(total-start, grain), 1, func(_, to uint64) {
+	s.Loop(&d.meter, gpu.Groups(total-start, grain), 1, func(_, to uint64) {
 		if time.Since(reported) > reportEvery {
 			reported = time.Now()
 			p.report(d.built)

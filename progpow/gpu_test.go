@@ -206,6 +206,7 @@ func TestPeriodsLeakNothing(t *testing.T) {
 		const warm = 2 // periods, by which each stream has its buffers and none is unloaded
 		var handles, bytes int64
 		var heap uint64
+		var resident int
 		for height := range periods {
 			// Prepare loads the period and tests it against the CPU.
 			if err := h.Prepare(t.Context(), height, min(height+periodsAhead, periods)); err != nil {
@@ -214,16 +215,74 @@ func TestPeriodsLeakNothing(t *testing.T) {
 			if height == warm-1 {
 				handles, bytes, heap = spy.Handles(), spy.Bytes(), liveHeap()
 			}
+			// What the driver and its compiler keep shows only after many periods.
+			if height == periods/2 && height >= 100 {
+				resident = conformance.Resident(t)
+			}
 		}
 		eventually(t, "the old periods are unloaded", func() bool { return spy.Handles() <= handles+periodsKept-warm })
 		if now := liveHeap(); spy.Bytes() != bytes || now > heap+1<<20 {
 			t.Errorf("the device went from %d bytes to %d, and the heap from %d to %d", bytes, spy.Bytes(), heap, now)
+		}
+		if resident > 0 {
+			grown := conformance.Resident(t) - resident
+			if t.Logf("the later half of the periods took %d KiB more of the host", grown>>10); grown > 64<<20 {
+				t.Fail()
+			}
 		}
 		if err := h.Close(); err != nil || spy.Handles() != 0 || spy.Bytes() != 0 {
 			t.Errorf("Close left %d handles and %d bytes: %v", spy.Handles(), spy.Bytes(), err)
 		}
 		conformance.WaitForGoroutines(t, goroutines)
 	})
+}
+
+func TestLoadedPeriodOutlastsOthers(t *testing.T) {
+	var ps periods
+	ps.init(func(periodKey) (*gpu.Module, error) { return nil, nil })
+	defer ps.close()
+	loaded, ahead := ps.want(periodKey{0, 1}, true), ps.want(periodKey{1, 1}, false)
+	for number := range uint64(periodsKept) {
+		ps.want(periodKey{2 + number, 1}, false)
+	}
+	if ps.want(loaded.key, false) != loaded || ps.want(ahead.key, false) == ahead {
+		t.Error("the loaded period was dropped, or the other was not")
+	}
+}
+
+func TestAnswerOutlastsItsEpoch(t *testing.T) {
+	a, before := tiny(KawPow), caches.Len()
+	setup := engine.Setup{Config: powhash.Config{Backend: generic.name, Progress: func(powhash.Progress) {}}, Life: t.Context()}
+	data, err := (&epochSource{variant: a.variant, setup: setup}).Build(t.Context(), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := &program{variant: a.variant, device: &gpu.Device{Setup: setup}}
+	p.wantAnswer(3, data)
+	data.Free()
+	got, err := p.wantAnswer(3, nil).wait(t.Context())
+	if p.answering.Wait(); err != nil || caches.Len() != before {
+		t.Fatalf("%d caches are left, %v", caches.Len()-before, err)
+	}
+	want, err := conformance.Open(t, a, powhash.Config{Backend: referenceName}).Hash(t.Context(), got.Work)
+	if err != nil || got.Height != 3 || got.Result != want {
+		t.Errorf("a wrong answer at height %d, or %v", got.Height, err)
+	}
+}
+
+func TestDeviceRefusesLargePieces(t *testing.T) {
+	const piece = 90 << 20
+	spy := &drivertest.Spy{MaxAlloc: piece}
+	c := powhash.Config{Device: spy.On(drivertest.Compiler(75, func(string) error { return nil }))}
+	small := KawPow.Params()
+	small.DatasetSize = 1 << 20
+	wideCache := newAlgorithm("wide", ravencoinDiff1, &variant{small, growth{cacheSize: piece + 1<<20}})
+	for a, says := range map[*Algorithm]string{wideCache: "a cache of 91 MiB", FiroPoW: "a dataset of 1.5 GiB"} {
+		err := conformance.Open(t, a, c).Prepare(t.Context(), 0, 0)
+		if !errors.Is(err, powhash.ErrMemory) || !strings.Contains(err.Error(), says) || !strings.Contains(err.Error(), "90 MiB in one piece") {
+			t.Errorf("with %s: %v", says, err)
+		}
+	}
 }
 
 // TestManyPeriodsWithoutAGPU turns the periods over on a device that only loads and unloads.

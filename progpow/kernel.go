@@ -15,8 +15,6 @@ const (
 	// team is how many of them share the decoding of a step. Their registers
 	// and the table fit in a 32 KiB cache.
 	team = 4
-
-	sealLanes = 8
 )
 
 // registers are those of one hash. The spare one keeps neighbouring hashes'
@@ -25,16 +23,13 @@ type registers [maxRegisters + 1]vector
 
 const registersSize = unsafe.Sizeof(registers{}) //nolint:unused // assembly reads it
 
-// states is a state in each lane: word i of a lane is s[i][lane].
-type states [25][sealLanes]uint32
-
 // A workspace has no pointers, so that the allocator aligns it.
 type workspace struct {
 	regs     [width]registers
 	computed [width]entry
 	chains   chains
 	sponges  keccak.States
-	seals    [width / sealLanes]states
+	seals    [width / keccak.Lanes]keccak.States800
 	opened   [width]words
 	mixes    [width]words
 	routines [width]routine
@@ -97,21 +92,21 @@ func (k *kernel) close(work []powhash.Work, out []powhash.Result) {
 }
 
 func (k *kernel) setSeal(h int, s state) {
-	seals := &k.seals[h/sealLanes]
+	seals := &k.seals[h/keccak.Lanes]
 	for i, word := range s {
-		seals[i][h%sealLanes] = word
+		seals[i][h%keccak.Lanes] = word
 	}
 }
 
 func (k *kernel) permuteSeals(n int) {
-	for h := 0; h < n; h += sealLanes {
-		k.permute(&k.seals[h/sealLanes], min(n-h, sealLanes))
+	for h := 0; h < n; h += keccak.Lanes {
+		k.keccak.PermuteLanes800(&k.seals[h/keccak.Lanes], min(n-h, keccak.Lanes))
 	}
 }
 
 func (k *kernel) sealed(h int) (w words) {
 	for i := range w {
-		w[i] = k.seals[h/sealLanes][i][h%sealLanes]
+		w[i] = k.seals[h/keccak.Lanes][i][h%keccak.Lanes]
 	}
 	return w
 }

@@ -44,6 +44,13 @@ func TestOtherParamsHaveNoName(t *testing.T) {
 	}
 }
 
+func TestZeroAlgorithm(t *testing.T) {
+	var a Algorithm
+	if _, err := a.EpochSeed(5); !errors.Is(err, powhash.ErrHeight) || a.Params() != (Params{}) {
+		t.Errorf("it has the parameters %+v, and its seed gave %v", a.Params(), err)
+	}
+}
+
 func TestBadParams(t *testing.T) {
 	for field, changes := range map[string][]func(*Params){
 		"Period":      {func(p *Params) { p.Period = 0 }},

@@ -26,8 +26,8 @@ type Algorithm struct {
 
 type algorithm = engine.Algorithm
 
-// NewAlgorithm returns the algorithm with these parameters. Unless they are a
-// preset's, [powhash.Lookup] does not know its name.
+// NewAlgorithm returns the algorithm with these parameters. A preset's give that
+// preset. Any other has KawPow's Diff1, and a name that [powhash.Lookup] does not know.
 func NewAlgorithm(p Params) (*Algorithm, error) {
 	if err := p.check(); err != nil {
 		return nil, err
@@ -57,12 +57,20 @@ func newAlgorithm(name string, diff1 powhash.Target, v *variant) *Algorithm {
 }
 
 // Params returns the algorithm's parameters.
-func (a *Algorithm) Params() Params { return a.variant.Params }
+func (a *Algorithm) Params() Params {
+	if a.variant == nil {
+		return Params{}
+	}
+	return a.variant.Params
+}
 
 // EpochSeed returns the seed of the epoch that a height lies in, as Stratum sends
 // it. A pool that sends another is mining another chain or variant. The only
 // error is [powhash.ErrHeight].
 func (a *Algorithm) EpochSeed(height uint64) ([32]byte, error) {
+	if a.variant == nil {
+		return [32]byte{}, fmt.Errorf("%w: the zero Algorithm has no epochs", powhash.ErrHeight)
+	}
 	number, err := a.variant.Number(height)
 	if err != nil {
 		return [32]byte{}, err

@@ -204,7 +204,7 @@ func refMerge(s step, d, x uint32) uint32 {
 
 // refPermute returns the start of Keccak-f[800] of a, by the steps of FIPS 202.
 func refPermute(a state) words {
-	for _, constant := range keccak.RoundConstants[:sealRounds] {
+	for _, constant := range keccak.RoundConstants[:22] {
 		var parity [5]uint32
 		for i, word := range a {
 			parity[i%5] ^= word

@@ -5,15 +5,14 @@ import (
 	"math/bits"
 
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/keccak"
 )
 
 // A state is that of Keccak-f[800], which opens and closes a hash.
-type state [25]uint32
+type state = keccak.State800
 
 // words is 32 bytes, little-endian.
 type words = [8]uint32
-
-const sealRounds = 22
 
 func toWords(b []byte) (w words) {
 	for i := range w {
@@ -76,9 +75,9 @@ func result(digest, mix words) powhash.Result {
 // screen refuses a share whose claimed mix, true or not, misses the target.
 func (v *variant) screen(share powhash.Share) powhash.Verdict {
 	s, mix := v.opening(share.Header), toWords(share.Mix[:])
-	s.permute()
+	keccak.Permute800(&s)
 	s = v.closing(share.Header, words(s[:]), mix)
-	s.permute()
+	keccak.Permute800(&s)
 	if !share.Target.MetBy(result(words(s[:]), mix).Digest) {
 		return powhash.AboveTarget
 	}

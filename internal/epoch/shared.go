@@ -39,6 +39,12 @@ func (s *Shared[K, T]) Acquire(ctx context.Context, key K, create func(context.C
 	return b.data, func() { s.leave(key, b) }, nil
 }
 
+// Retain adds a user to data that has one, and returns its release function.
+func (s *Shared[K, T]) Retain(key K) (release func()) {
+	b, _ := s.join(key, nil)
+	return func() { s.leave(key, b) }
+}
+
 func (s *Shared[K, T]) join(key K, create func(context.Context, *Meter) (T, error)) (b *build[T], ready bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

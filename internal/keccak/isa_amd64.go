@@ -8,9 +8,6 @@ import "github.com/klauspost/cpuid/v2"
 // came with them do.
 var hasBMI = cpuid.CPU.Supports(cpuid.BMI1, cpuid.BMI2)
 
-// The stack check of permute lets the goroutine yield.
-//
-//go:noinline
 func (isa ISA) permute(s *State) {
 	switch {
 	case isa == AVX512:
@@ -22,17 +19,29 @@ func (isa ISA) permute(s *State) {
 	}
 }
 
-// permuteLanes advances isa.Width() lanes from the given one on, or at least n.
-func (isa ISA) permuteLanes(s *States, lane, n int) {
+func (isa ISA) permuteLanes(s *States, n int) {
 	switch {
 	case isa == AVX512 && n > 4:
-		permute8AVX512(s, lane)
+		permute8AVX512(s)
 	case isa == AVX512:
-		permute4AVX512(s, lane)
+		permute4AVX512(s)
 	case isa == AVX2:
-		permute4AVX2(s, lane)
+		if permute4AVX2(s, 0); n > 4 {
+			permute4AVX2(s, 4)
+		}
 	default:
-		permuteLaneGeneric(s, lane)
+		permuteLanesGeneric(s, n)
+	}
+}
+
+func (isa ISA) permuteLanes800(s *States800, n int) {
+	switch isa {
+	case AVX512:
+		permute800AVX512(s)
+	case AVX2:
+		permute800AVX2(s)
+	default:
+		permuteLanesGeneric(s, n)
 	}
 }
 
@@ -43,10 +52,16 @@ func permuteAVX512(s *State)
 func permuteBMI(s *State)
 
 //go:noescape
-func permute8AVX512(s *States, lane int)
+func permute8AVX512(s *States)
 
 //go:noescape
-func permute4AVX512(s *States, lane int)
+func permute4AVX512(s *States)
 
 //go:noescape
 func permute4AVX2(s *States, lane int)
+
+//go:noescape
+func permute800AVX512(s *States800)
+
+//go:noescape
+func permute800AVX2(s *States800)

@@ -1,11 +1,9 @@
-// Package keccak is the permutation Keccak-f[1600], and the constants of Keccak-512
-// with the original padding, which SHA-3 later changed.
+// Package keccak is the permutations Keccak-f[1600] and Keccak-f[800], and the
+// constants of Keccak-512 with the original padding, which SHA-3 later changed.
 //
 // [ISA.Permute] advances one state. [ISA.PermuteLanes] advances several at
 // once, which is faster for each. Nothing allocates.
 package keccak
-
-import "encoding/binary"
 
 // Sizes in bytes of a Keccak-512 digest and of its message block.
 const (
@@ -25,12 +23,19 @@ const (
 
 // A State has the word at column x and row y in index x + 5y. Bytes enter and
 // leave it little-endian. A message starts from the zero State.
-type State [25]uint64
+type State = [25]uint64
 
 // States is a [State] in each lane: word i of a lane is s[i][lane].
-type States [25][Lanes]uint64
+type States = [25][Lanes]uint64
 
-// RoundConstants has one word for each round. It must not be modified.
+// State800 and States800 are the same for Keccak-f[800].
+type (
+	State800  = [25]uint32
+	States800 = [25][Lanes]uint32
+)
+
+// RoundConstants has one word for each round. Keccak-f[800] takes the low halves
+// of the first 22. It must not be modified.
 var RoundConstants = [24]uint64{
 	0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000,
 	0x000000000000808b, 0x0000000080000001, 0x8000000080008081, 0x8000000000008009,
@@ -38,26 +43,4 @@ var RoundConstants = [24]uint64{
 	0x000000008000808b, 0x800000000000008b, 0x8000000000008089, 0x8000000000008003,
 	0x8000000000008002, 0x8000000000000080, 0x000000000000800a, 0x800000008000000a,
 	0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
-}
-
-// Put writes the start of the state as a digest.
-func (s *State) Put(digest *[Size]byte) {
-	for i := range Size / 8 {
-		binary.LittleEndian.PutUint64(digest[8*i:], s[i])
-	}
-}
-
-// Lane returns the state of one lane.
-func (s *States) Lane(lane int) (state State) {
-	for i := range s {
-		state[i] = s[i][lane]
-	}
-	return state
-}
-
-// SetLane sets the state of one lane.
-func (s *States) SetLane(lane int, state *State) {
-	for i := range s {
-		s[i][lane] = state[i]
-	}
 }

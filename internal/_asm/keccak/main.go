@@ -5,61 +5,68 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	asm "github.com/powhash/powhash/internal/_asm"
-	"github.com/powhash/powhash/internal/_asm/keccak/round"
 )
 
-// rowBytes is the size of one word of every lane of a keccak.States.
-const rowBytes = 64
+// A layout is how a state lies in memory.
+type layout struct {
+	bits   int // in a word
+	stride int // bytes from one word to the next
+}
+
+var state, states, states800 = layout{64, 8}, layout{64, 64}, layout{32, 32}
 
 func main() {
 	const dir = "../../keccak/"
 	asm.Generate(dir+"permute_avx512_amd64.s", func(f *asm.File) {
-		inRegisters(f, "permuteAVX512(s *State)", "X", "VMOVQ", 8)
-		inRegisters(f, "permute4AVX512(s *States, lane int)", "Y", "VMOVDQU64", rowBytes)
-		inRegisters(f, "permute8AVX512(s *States, lane int)", "Z", "VMOVDQU64", rowBytes)
+		state.inRegisters(f, "permuteAVX512(s *State)", "X", "VMOVQ")
+		states.inRegisters(f, "permute4AVX512(s *States)", "Y", "VMOVDQU64")
+		states.inRegisters(f, "permute8AVX512(s *States)", "Z", "VMOVDQU64")
+		states800.inRegisters(f, "permute800AVX512(s *States800)", "Y", "VMOVDQU32")
 	})
 	asm.Generate(dir+"permute_avx2_amd64.s", func(f *asm.File) {
-		inMemory(f, "permute4AVX2(s *States, lane int)", round.AVX2(f, 64), rowBytes)
+		states.inMemory(f, "permute4AVX2(s *States, lane int)", avx2(f, 64))
+		states800.inMemory(f, "permute800AVX2(s *States800)", avx2(f, 32))
 	})
 	asm.Generate(dir+"permute_bmi_avx2_amd64.s", func(f *asm.File) {
-		inMemory(f, "permuteBMI(s *State)", round.BMI(f), 8)
+		state.inMemory(f, "permuteBMI(s *State)", bmi(f))
 	})
 }
 
-// enter points DI at the first word of the state, whose words are stride apart.
-func enter(f *asm.File, decl string, stride, frame int) {
-	if stride == 8 {
-		f.Func(decl, frame, 8)
-		f.Emit("MOVQ s+0(FP), DI")
-	} else {
+// enter points DI at the first word of the state, or of the lane if decl names one.
+func enter(f *asm.File, decl string, frame int) {
+	if strings.Contains(decl, "lane int") {
 		f.Func(decl, frame, 16)
 		f.Emit("MOVQ s+0(FP), DI\nMOVQ lane+8(FP), CX\nLEAQ (DI)(CX*8), DI")
+	} else {
+		f.Func(decl, frame, 8)
+		f.Emit("MOVQ s+0(FP), DI")
 	}
 	f.Emit("LEAQ ·RoundConstants(SB), AX")
 }
 
-func inRegisters(f *asm.File, decl, size, move string, stride int) {
-	enter(f, decl, stride, 0)
+func (l layout) inRegisters(f *asm.File, decl, size, move string) {
+	enter(f, decl, 0)
 	each := func(format string) {
 		for y := range 5 {
 			f.Line(func() {
 				for i := 5 * y; i < 5*y+5; i++ {
-					f.Emit(format, move, fmt.Sprintf("%d(DI)", i*stride), fmt.Sprint(size, i))
+					f.Emit(format, move, fmt.Sprintf("%d(DI)", i*l.stride), fmt.Sprint(size, i))
 				}
 			})
 		}
 	}
 	each("%s %s, %s")
-	round.InRegisters(f, size, 64)
+	roundsInRegisters(f, size, l.bits)
 	each("%[1]s %[3]s, %[2]s")
 	f.Emit("VZEROUPPER\nRET")
 }
 
-func inMemory(f *asm.File, decl string, m round.Machine, stride int) {
-	enter(f, decl, stride, 25*stride+64)
+func (l layout) inMemory(f *asm.File, decl string, m machine) {
+	enter(f, decl, 25*l.stride+64)
 	f.AlignFrame("SI")
-	m.InMemory(stride)
+	m.rounds(l.stride)
 	f.Emit("VZEROUPPER\nRET")
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	asm "github.com/powhash/powhash/internal/_asm"
-	"github.com/powhash/powhash/internal/_asm/keccak/round"
 )
 
 // x86 emits AVX-512 if it is wide, and otherwise AVX2, where the 16 lanes are two halves.
@@ -123,35 +122,6 @@ func (x x86) mixParents() {
 		JLT parent
 		VZEROUPPER
 		RET`)
-}
-
-// permute advances all eight lanes, whatever n is.
-func (x x86) permute() {
-	const stride = 32
-	frame := 25*stride + 64
-	if x.wide {
-		frame = 0
-	}
-	x.Func("permute"+x.isa+"(s *states, n int)", frame, 16)
-	x.Emit("MOVQ s+0(FP), DI\nLEAQ ·sealConstants(SB), AX")
-	each := func(format string) {
-		for y := range 5 {
-			x.Line(func() {
-				for i := 5 * y; i < 5*y+5; i++ {
-					x.Emit(format, i*stride, i)
-				}
-			})
-		}
-	}
-	if x.wide {
-		each("VMOVDQU32 %d(DI), Y%d")
-		round.InRegisters(x.File, "Y", 32)
-		each("VMOVDQU32 Y%[2]d, %[1]d(DI)")
-	} else {
-		x.AlignFrame("SI")
-		round.AVX2(x.File, 32).InMemory(stride)
-	}
-	x.Emit("VZEROUPPER\nRET")
 }
 
 func (x x86) fill() {

@@ -27,7 +27,6 @@ func main() {
 			x.File = f
 			x.constants()
 			x.mixParents()
-			x.permute()
 			x.fill()
 			x.fold()
 			lookUp := x.defineLookUp()

@@ -1,13 +1,13 @@
-// Package round emits the rounds of Keccak-f for amd64, on words of 64 bits or,
-// for Keccak-f[800], of 32. AX must point at the 64-bit round constants. It and
-// CX are overwritten.
-package round
+package main
 
 import (
 	"fmt"
 
 	asm "github.com/powhash/powhash/internal/_asm"
 )
+
+// This file emits the rounds, on words of 64 bits or, for Keccak-f[800], of 32.
+// AX must point at the 64-bit round constants. It and CX are overwritten.
 
 // rotations is ρ, by the index that a word has before π.
 var rotations = [25]int{0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 41, 45, 15, 21, 8, 18, 2, 61, 56, 14}
@@ -23,8 +23,8 @@ func count(bits int) (rounds int, suffix string) {
 	return 24, "Q"
 }
 
-// InRegisters permutes registers 0 to 24 of a size, such as "Z", with AVX-512.
-func InRegisters(f *asm.File, size string, bits int) {
+// roundsInRegisters permutes registers 0 to 24 of a size, such as "Z", with AVX-512.
+func roundsInRegisters(f *asm.File, size string, bits int) {
 	rounds, q := count(bits)
 	a, c, t := asm.Range(size, 0, 25), asm.Range(size, 25, 5), asm.Range(size, 30, 2)
 	logic := func(table int, x, y, z string) { f.Emit("VPTERNLOG%s $0x%x, %s, %s, %s", q, table, z, y, x) }
@@ -76,9 +76,9 @@ func InRegisters(f *asm.File, size string, bits int) {
 	f.Emit("VPXOR%s.BCST (AX), %[2]s, %[2]s\nADDQ $8, AX\nDECL CX\nJNZ round", q, a[0])
 }
 
-// A Machine has too few registers for a state. Each operation's last operand
+// A machine has too few registers for a state. Each operation's last operand
 // is its destination.
-type Machine struct {
+type machine struct {
 	f         *asm.File
 	bits      int
 	b, d      asm.Regs // five each
@@ -89,10 +89,10 @@ type Machine struct {
 	constant  func(at, to string) // xors it in
 }
 
-// AVX2 returns a Machine with a state in each element of its vectors.
-func AVX2(f *asm.File, bits int) Machine {
+// avx2 returns a machine with a state in each element of its vectors.
+func avx2(f *asm.File, bits int) machine {
 	_, q := count(bits)
-	return Machine{
+	return machine{
 		f: f, bits: bits, b: asm.Range("Y", 0, 5), d: asm.Range("Y", 5, 5), t: "Y10",
 		move:   func(from, to string) { f.Emit("VMOVDQU %s, %s", from, to) },
 		xor:    func(from, to string) { f.Emit("VPXOR %s, %[2]s, %[2]s", from, to) },
@@ -104,10 +104,10 @@ func AVX2(f *asm.File, bits int) Machine {
 	}
 }
 
-// BMI returns a Machine with one state of 64-bit words.
-func BMI(f *asm.File) Machine {
+// bmi returns a machine with one state of 64-bit words.
+func bmi(f *asm.File) machine {
 	xor := func(from, to string) { f.Emit("XORQ %s, %s", from, to) }
-	return Machine{
+	return machine{
 		f: f, bits: 64, b: asm.Range("R", 8, 5), d: asm.Regs{"R13", "R14", "R15", "BX", "DX"}, t: "BP",
 		move:     func(from, to string) { f.Emit("MOVQ %s, %s", from, to) },
 		xor:      xor,
@@ -117,9 +117,9 @@ func BMI(f *asm.File) Machine {
 	}
 }
 
-// InMemory permutes the state at DI, whose words are stride bytes apart. Each
+// rounds permutes the state at DI, whose words are stride bytes apart. Each
 // round goes from there to a like space at SI, or back.
-func (m Machine) InMemory(stride int) {
+func (m machine) rounds(stride int) {
 	f := m.f
 	rounds, _ := count(m.bits)
 	word := func(base string, i int) string { return fmt.Sprintf("%d(%s)", i*stride, base) }
