@@ -11,8 +11,8 @@ import (
 func mapRegion(size int) (Region, error) {
 	page := os.Getpagesize()
 	align := page
-	if size >= hugePage {
-		align = hugePage
+	if size >= HugePage {
+		align = HugePage
 	}
 	pages := (size + page - 1) &^ (page - 1)
 	mapping, err := unix.Mmap(-1, 0, page+align+pages, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)

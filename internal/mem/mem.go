@@ -10,7 +10,8 @@ import (
 	"github.com/powhash/powhash"
 )
 
-const hugePage = 2 << 20
+// HugePage is the size of a huge page on x86, and on arm64 with pages of 4 KiB.
+const HugePage = 2 << 20
 
 // A Region is page-aligned, zeroed memory. On Unix, the pages on both sides of
 // it fault, and on Linux it asks for huge pages. The zero Region is empty.
@@ -24,7 +25,7 @@ func Map(size int64) (Region, error) {
 	if size == 0 {
 		return Region{}, nil
 	}
-	if size < 0 || size > math.MaxInt-4*hugePage {
+	if size < 0 || size > math.MaxInt-4*HugePage {
 		return Region{}, fmt.Errorf("%w: %s is more than this machine can address", powhash.ErrMemory, Size(size))
 	}
 	r, err := mapRegion(int(size))

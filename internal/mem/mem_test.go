@@ -13,7 +13,7 @@ import (
 )
 
 func TestMap(t *testing.T) {
-	for _, size := range []int{1, 4096, hugePage + 1} {
+	for _, size := range []int{1, 4096, HugePage + 1} {
 		r, err := Map(int64(size))
 		if err != nil || len(r.Bytes) != size || uintptr(unsafe.Pointer(&r.Bytes[0]))%uintptr(os.Getpagesize()) != 0 {
 			t.Fatalf("Map(%d): %d bytes at %p, %v", size, len(r.Bytes), r.Bytes, err)
