@@ -12,5 +12,8 @@ linters:
     - unconvert
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # go doc shows a variable's type only if it is written.
+      - {path: presets\.go, text: var-declaration}
 formatters:
   enable: [gofmt]
