@@ -26,14 +26,15 @@ no_sha_ni() { short_tests avx2,sse2 -exec "$(x86 Haswell)"; }
 
 # Each CPU must list just the backends that it can run, and choose the first.
 choices() {
-	local cpu vector want
+	local cpu vector want qemu
 	CGO_ENABLED=0 go build -o "$scratch/" ./examples/{bench,devices}
 	while read -r cpu vector; do
 		want=$(printf '%s generic reference\n' {kawpow,scrypt,sha256d}"${vector:+ $vector}" "yespower sse2")
-		cpu_only $(x86 "$cpu") "$scratch/devices" | tr -s ' ' | grep -E '^(kawpow|scrypt|sha256d|yespower) ' |
+		read -ra qemu < <(x86 "$cpu")
+		cpu_only "${qemu[@]}" "$scratch/devices" | tr -s ' ' | grep -E '^(kawpow|scrypt|sha256d|yespower) ' |
 			diff - <(echo "$want") || fail "$cpu lists the wrong backends"
 		# KawPow would take seconds to build its cache.
-		$(x86 "$cpu") "$scratch/bench" -algorithm scrypt,sha256d,yespower -backend auto -mode hash -time 1ms |
+		"${qemu[@]}" "$scratch/bench" -algorithm scrypt,sha256d,yespower -backend auto -mode hash -time 1ms |
 			awk 'NR > 1 { print $1, $2 }' | diff - <(awk 'NR > 1 { print $1, $2 }' <<<"$want") || fail "$cpu chooses the wrong backends"
 	done <<-END
 		qemu64
