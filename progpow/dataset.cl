@@ -2,8 +2,8 @@
 // between, four threads share their four items, a quarter of each to a thread,
 // so that together they read a row of the cache at once.
 //
-// The host defines GROUP, PARENTS, and CHAINS: how many of its items a team
-// advances side by side.
+// The host defines GROUP, PARENTS, SAMPLES, and CHAINS: how many of its items a
+// team advances side by side.
 
 FUNCTION u32 low_word(u64 x) { return (u32)x; }
 FUNCTION u32 high_word(u64 x) { return (u32)(x >> 32); }

@@ -53,6 +53,7 @@ type program struct {
 	fixed   *gpu.Module
 	records *gpu.Buffer
 	turns   *gpu.Buffer // a count of those taken in a launch
+	sampled *gpu.Buffer // entries of a new dataset
 
 	dataset deviceDataset
 	periods periods
@@ -76,6 +77,9 @@ func (v *variant) newShapedProgram(d *gpu.Device, sh shape) (_ gpu.Program, err 
 		return nil, err
 	}
 	if p.turns, err = d.Alloc(4); err != nil {
+		return nil, err
+	}
+	if p.sampled, err = d.Alloc(samples * entrySize); err != nil {
 		return nil, err
 	}
 	p.records, err = d.Alloc(int64(pieceTurns*p.fullHouse()) * recordSize)

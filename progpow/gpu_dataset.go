@@ -17,8 +17,8 @@ const (
 	// maxParts is generous: OpenCL promises a quarter of the memory in one piece.
 	maxParts = 16
 
-	// samples is how many entries of each part are checked, beside its ends.
-	samples = 30
+	// samples is how many entries of each part are checked, its two ends among them.
+	samples = 32
 
 	reportEvery = 100 * time.Millisecond
 )
@@ -156,23 +156,28 @@ func (p *program) buildDataset(s *gpu.Stream, data *epochData) {
 	})
 }
 
-// checkDataset compares some entries with the CPU's, and others each time.
+// checkDataset compares some entries with the CPU's, and others each time. The
+// device gathers them, since each download costs a wait.
 func (p *program) checkDataset(s *gpu.Stream, data *epochData) {
 	d, setup := &p.dataset, p.device.Setup
 	cpu := p.newBuilder(setup.Backend)
-	var got, want [entryItems]row
-	bytes := make([]byte, entrySize)
+	var got, want [samples][entryItems]row
+	bytes := make([]byte, samples*entrySize)
 	for i, part := range d.Parts {
-		first := int64(i) * d.RowsPerPart
-		n := min(d.RowsPerPart, int64(d.entries)-first)
-		places := []int64{0, n - 1}
-		for range samples {
-			places = append(places, rand.Int64N(n))
+		first := uint32(int64(i) * d.RowsPerPart)
+		n := uint32(min(d.RowsPerPart, int64(d.entries-first)))
+		places := []uint32{0, n - 1}
+		for len(places) < samples {
+			places = append(places, rand.Uint32N(n))
 		}
-		for _, at := range places {
-			s.Download(bytes, part, at*entrySize)
-			s.Fail(cpu.items(s.Context(), data.cache, uint32((first+at)*entryItems), want[:]))
-			if _, _ = binary.Decode(bytes, binary.LittleEndian, &got); s.Err() == nil && got != want {
+		for j, at := range places {
+			s.Fail(cpu.items(s.Context(), data.cache, (first+at)*entryItems, want[j][:]))
+		}
+		s.Launch(p.fixed, "gather", gpu.Grid{Groups: samples, GroupSize: entrySize / 16}, part, places, p.sampled)
+		s.Download(bytes, p.sampled, 0)
+		_, _ = binary.Decode(bytes, binary.LittleEndian, &got)
+		for j, at := range places {
+			if s.Err() == nil && got[j] != want[j] {
 				d.built = 0
 				s.Fail(fmt.Errorf("%w: %q built entry %d of %s's dataset wrongly; check its clocks, power and cooling",
 					powhash.ErrUnavailable, setup.Device.Name, first+at, setup.Spec.Name))

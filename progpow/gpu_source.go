@@ -37,6 +37,7 @@ func (v *variant) fixedSource(sh shape) string {
 	var s source
 	s.define("GROUP", sh.fixedGroup)
 	s.define("CHAINS", sh.chains)
+	s.define("SAMPLES", samples)
 	s.define("PARENTS", v.Parents)
 	s.define("OLD_SEALING", fmt.Sprintf("(%d == %d)", v.Sealing, SealOld))
 	blank := make([]byte, workSize)

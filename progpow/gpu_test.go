@@ -130,10 +130,10 @@ func TestDamagedDatasetIsRebuilt(t *testing.T) {
 
 func TestWrongDatasetIsRefused(t *testing.T) {
 	onDevices(t, func(t *testing.T, d powhash.Device) {
-		var entries atomic.Int32
+		var checks atomic.Int32
 		spy := &drivertest.Spy{Downloaded: func(b []byte) {
-			if len(b) == entrySize && entries.Add(1) == samples {
-				b[entrySize-1] ^= 1
+			if len(b) == samples*entrySize && checks.Add(1) == 1 {
+				b[len(b)-1] ^= 1
 			}
 		}}
 		h := conformance.Open(t, longPeriod(), powhash.Config{Device: spy.On(d)})

@@ -132,4 +132,13 @@ KERNEL(GROUP) build(GLOBAL const u32x4 *RESTRICT cache, Divisor rows, u32 first,
 	for (int q = 0; q < 4; q++) part[4 * ((u64)at + thread_id()) + q] = row[q];
 }
 
+typedef struct {
+	u32 entries[SAMPLES];
+} Places;
+
+// gather copies an entry with each group.
+KERNEL(16) gather(GLOBAL const u32x4 *part, Places places, GLOBAL u32x4 *sampled) {
+	sampled[thread_id()] = part[16 * (u64)places.entries[thread_id() / 16] + local_id()];
+}
+
 #endif
