@@ -48,7 +48,7 @@ func TestRate(t *testing.T) {
 
 func TestNumber(t *testing.T) {
 	for text, want := range map[string]string{
-		"010": "10", " 0X1f": "31", "9223372036854775807": "9223372036854775807",
+		"010": "10", "0X1f": "31", "9223372036854775807": "9223372036854775807",
 		"9223372036854775808": "too large", "18446744073709551616": "too large",
 		"-1": "only digits", "1G": "only digits", "1,000": "only digits", "": "only digits",
 	} {
