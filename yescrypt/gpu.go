@@ -3,7 +3,6 @@ package yescrypt
 import (
 	"context"
 	_ "embed"
-	"encoding/binary"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
@@ -25,7 +24,6 @@ var (
 )
 
 const (
-	maxHeader  = 112
 	smallGroup = 32 // threads in a group of any kernel but smix
 	rehearsalN = 16
 )
@@ -35,9 +33,11 @@ type program struct {
 	Params
 	layout
 	module *gpu.Module
-	loop   *gpu.Loop
+	sifter *gpu.Sifter
+	loop   *gpu.Meter
 
-	tables, boxes, keys, headers, results, pers *gpu.Buffer
+	tables, boxes, keys, pers *gpu.Buffer
+	hasPers                   bool // pers has been filled
 }
 
 func (p Params) newProgram(d *gpu.Device) (gpu.Program, error) {
@@ -49,13 +49,13 @@ func (p Params) buildProgram(d *gpu.Device, l layout) (gpu.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &program{Params: p, loop: new(gpu.Loop)}
+	g := &program{Params: p, loop: new(gpu.Meter)}
 	table := int64(p.N+1) * int64(2*p.R*cellBytes)
 	buffers := []struct {
 		buffer  **gpu.Buffer
 		perHash int64
-	}{{&g.tables, table}, {&g.boxes, int64(p.Version.boxesBytes())}, {&g.keys, 32}, {&g.headers, maxHeader}, {&g.results, 32}}
-	var perHash int64
+	}{{&g.tables, table}, {&g.boxes, int64(p.Version.boxesBytes())}, {&g.keys, 32}}
+	perHash := int64(gpu.SifterBytes)
 	for _, b := range buffers {
 		perHash += b.perHash
 	}
@@ -75,18 +75,19 @@ func (p Params) buildProgram(d *gpu.Device, l layout) (gpu.Program, error) {
 	if g.pers, err = d.Alloc(maxPers); err != nil {
 		return nil, err
 	}
-	g.module, err = d.Build(g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + kernelSource + teamSource + mixSource + smixSource)
+	if g.module, err = d.Build(g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + kernelSource + teamSource + mixSource + smixSource + gpu.SifterSource); err != nil {
+		return nil, err
+	}
+	g.sifter, err = d.NewSifter(g.module, int64(g.hashes()))
 	return g, err
 }
 
-func (g *program) Plan() gpu.Plan {
-	return gpu.Plan{Grain: uint64(g.hashes()), Most: uint64(g.hashes()), Exclusive: true}
-}
+func (g *program) Plan() gpu.Plan { return g.sifter.Plan() }
 
 // Rehearsal has a short table, and the reference's answer.
 func (g *program) Rehearsal() (gpu.Program, engine.Answer) {
 	short := *g
-	short.N, short.loop = min(g.N, rehearsalN), new(gpu.Loop)
+	short.N, short.loop, short.hasPers = min(g.N, rehearsalN), new(gpu.Meter), false
 
 	header := make([]byte, 80)
 	for i := range header {
@@ -98,17 +99,12 @@ func (g *program) Rehearsal() (gpu.Program, engine.Answer) {
 	return &short, engine.Answer{Work: b.Work[0], Result: b.Out[0]}
 }
 
-func (g *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) {
-	in := gpu.Inputs{Count: int(r.Count), Length: len(r.Header), Headers: g.headers, Results: g.results}
-	batch, _ := g.batch(in)
-	s.Launch(g.module, "spell", threads(in.Count), littleEndian(r.Header, maxHeader), uint32(r.Start), batch, in.Headers)
-	g.Hash(s, in)
-	s.Launch(g.module, "sift", threads(in.Count), batch, in.Results, binary.BigEndian.Uint32(r.Target[:]), hits)
-}
+func (g *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) { g.sifter.Scan(s, g, r, hits) }
 
 func (g *program) Hash(s *gpu.Stream, in gpu.Inputs) {
-	if g.Pers != "" {
-		s.Launch(g.module, "put_pers", threads(1), littleEndian([]byte(g.Pers), maxPers), g.pers)
+	if !g.hasPers {
+		s.Upload(g.pers, 0, []byte(g.Pers))
+		g.hasPers = s.Err() == nil
 	}
 	steps, saves := g.revisits()
 	if steps += g.N; g.Version == Version10 {
@@ -137,13 +133,4 @@ func (g *program) batch(in gpu.Inputs) ([]uint32, *gpu.Buffer) {
 
 func threads(n int) gpu.Grid {
 	return gpu.Grid{Groups: gpu.Groups(n, smallGroup), GroupSize: smallGroup}
-}
-
-// littleEndian returns b, padded to a size, as the words of a kernel's argument.
-func littleEndian(b []byte, size int) []uint32 {
-	words := make([]uint32, size/4)
-	for i := range b {
-		words[i/4] |= uint32(b[i]) << (i % 4 * 8)
-	}
-	return words
 }

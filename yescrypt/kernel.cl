@@ -26,14 +26,6 @@ typedef struct {
 	u32 count, size, pers_size, pers_stride;
 } Batch;
 
-typedef struct {
-	u32 words[28];
-} Header;
-
-typedef struct {
-	u32 words[128];
-} Pers;
-
 FUNCTION u64 table_at(const Shape *shape, u32 hash) { return (u64)hash * ((shape->n + 1) * 8 * shape->r); }
 
 // window_at returns how many of the rows before row i of a table it may be mixed with.
@@ -69,21 +61,6 @@ FUNCTION void load_message(u32 w[16], GLOBAL const u32x4 *cell) {
 	load_cell(w, cell);
 #pragma unroll
 	for (int i = 0; i < 16; i++) w[i] = swap32(w[i]);
-}
-
-// put_pers copies the personalization to where the other kernels read it.
-KERNEL(32) put_pers(Pers from, GLOBAL u32 *to) {
-	for (u32 i = local_id(); i < 128; i += 32) to[i] = from.words[i];
-}
-
-// spell writes out the headers of a range of nonces.
-KERNEL(32) spell(Header header, u32 start, Batch batch, GLOBAL u32 *headers) {
-	u32 hash = thread_id(), words = batch.size / 4;
-	if (hash >= batch.count) return;
-#pragma unroll
-	for (u32 i = 0; i < 28; i++) {
-		if (i < words) headers[hash * words + i] = i == 19 ? start + hash : header.words[i];
-	}
 }
 
 // begin derives the state, in row 0, and keeps its first 32 bytes in keys. Eight
@@ -174,10 +151,4 @@ KERNEL(32) end(Shape shape, Batch batch, Bytes pers, GLOBAL u32x4 *tables, GLOBA
 
 #pragma unroll
 	for (int i = 0; i < 8; i++) results[8 * hash + i] = swap32(digest[i]);
-}
-
-// sift reports the results whose top words are within the limit.
-KERNEL(32) sift(Batch batch, GLOBAL const u32 *results, u32 limit, GLOBAL u32 *hits) {
-	u32 hash = thread_id();
-	if (hash < batch.count && results[8 * hash + 7] <= limit) report(hits, hash);
 }
