@@ -17,8 +17,8 @@ type method struct {
 	fill       func(regs *registers, n int, z, w uint32)
 	fold       func(regs *registers, n int)
 
-	// runOne takes one hash through a round. runTeam, if not nil, takes a team.
-	// There must be a step.
+	// runOne takes one hash through steps, of which there is at least one.
+	// runTeam, if not nil, takes a team.
 	runOne, runTeam func(regs []registers, entries []*entry, steps []step, t *table, r int)
 }
 

@@ -54,7 +54,7 @@ func foldGeneric(regs *registers, n int) {
 	}
 }
 
-// runOneGeneric runs the program on every lane, in a round that is r modulo lanes.
+// runOneGeneric runs the steps on every lane, in a round that is r modulo lanes.
 func runOneGeneric(regs []registers, entries []*entry, steps []step, t *table, r int) {
 	reg := &regs[0]
 	var x vector

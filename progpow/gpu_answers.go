@@ -43,10 +43,8 @@ func (p *program) wantAnswer(stage uint64, data *epochData) *answer {
 }
 
 func (a *answer) wait(ctx context.Context) (engine.Answer, error) {
-	select {
-	case <-a.done:
-		return a.Answer, a.err
-	case <-ctx.Done():
-		return engine.Answer{}, ctx.Err()
+	if err := epoch.Wait(ctx, a.done); err != nil {
+		return engine.Answer{}, err
 	}
+	return a.Answer, a.err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/powhash/powhash/internal/epoch"
 	"github.com/powhash/powhash/internal/gpu"
 )
 
@@ -93,12 +94,10 @@ func (ps *periods) drop(p *period) {
 }
 
 func (p *period) wait(ctx context.Context) (*gpu.Module, error) {
-	select {
-	case <-p.compiled:
-		return p.module, p.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := epoch.Wait(ctx, p.compiled); err != nil {
+		return nil, err
 	}
+	return p.module, p.err
 }
 
 func (ps *periods) close() {

@@ -1,6 +1,7 @@
 package progpow
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/powhash/powhash"
@@ -138,10 +139,11 @@ func (k *kernel) mix(stop engine.Stop, data *epochData, lo, hi int) error {
 
 // runAlone takes one hash through the rounds on the full dataset. Nothing but its
 // own steps can hide the wait for an entry, so it asks for the next as soon as the
-// one word that chooses it has come, before this one is merged.
+// words that choose it have come, before this one is merged.
 func (k *kernel) runAlone(data *epochData, h int) {
 	own, merging := k.routines[h].split()
 	straddling := append(append(k.straddling[:0], merging...), own...)
+	choosing := slices.DeleteFunc(append(make([]step, 0, laneWords), merging...), func(s step) bool { return s.dst != 0 })
 	regs, entries := k.regs[h:h+1], k.entries[h:h+1]
 
 	entries[0] = data.fetch(regs[0][0][0])
@@ -150,7 +152,11 @@ func (k *kernel) runAlone(data *epochData, h int) {
 	}
 	for r := range uint(rounds - 1) {
 		lane := (r + 1) % lanes
-		next := data.fetch(refMerge(merging[0], regs[0][0][lane], entries[0][0][lane^r%lanes]))
+		word := regs[0][0][lane]
+		for _, s := range choosing {
+			word = refMerge(s, word, entries[0][s.a][lane^r%lanes])
+		}
+		next := data.fetch(word)
 		k.runOne(regs, entries, straddling, data.table, int(r%lanes))
 		entries[0] = next
 	}

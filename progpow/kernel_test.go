@@ -148,6 +148,24 @@ func TestKernelsResumeAnywhere(t *testing.T) {
 	}
 }
 
+// A lone hash works out register 0 ahead, which some programs merge into twice.
+func TestLoneHashInManyPeriods(t *testing.T) {
+	for _, a := range []*Algorithm{tiny(KawPow), tiny(MeowPow)} {
+		h := conformance.Open(t, a, powhash.Config{FullDataset: true, Threads: 1})
+		var p routine
+		for height, words := uint64(0), 0; words != 1<<laneWords-1; height += a.variant.Period {
+			p.generate(a.variant, height)
+			_, merging := p.split()
+			for _, s := range merging {
+				if s.dst == 0 && words>>s.a&1 == 0 {
+					words |= 1 << s.a
+					agree(t, h, 1, height)
+				}
+			}
+		}
+	}
+}
+
 func TestExtremeParams(t *testing.T) {
 	least, most := extremes()
 	for _, backend := range KawPow.Backends() {
@@ -155,6 +173,8 @@ func TestExtremeParams(t *testing.T) {
 		agree(t, conformance.Open(t, least, c), team+1, 0, 50)
 		if backend != referenceName && !testing.Short() {
 			agree(t, conformance.Open(t, most, c), width/2, 1<<63, 1<<64-1)
+			c.FullDataset = true
+			agree(t, conformance.Open(t, least, c), team+1, 0)
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (s *Store[T]) departures() (freed []chan struct{}) {
 
 func waitAll(ctx context.Context, all []chan struct{}) error {
 	for _, done := range all {
-		if err := wait(ctx, done); err != nil {
+		if err := Wait(ctx, done); err != nil {
 			return err
 		}
 	}

@@ -132,7 +132,7 @@ func (s *Store[T]) use(ctx context.Context, number uint64, preparing bool) (*Hel
 	h.users++
 	s.mu.Unlock()
 
-	err := wait(ctx, h.built)
+	err := Wait(ctx, h.built)
 	if err == nil {
 		err = h.err
 	}
@@ -143,8 +143,9 @@ func (s *Store[T]) use(ctx context.Context, number uint64, preparing bool) (*Hel
 	return h, nil
 }
 
-// wait leaves ctx alone if it need not wait, since ctx.Done may allocate.
-func wait(ctx context.Context, done <-chan struct{}) error {
+// Wait waits for done to be closed, or for ctx to end. It leaves ctx alone if it
+// need not wait, since ctx.Done may allocate.
+func Wait(ctx context.Context, done <-chan struct{}) error {
 	if closed(done) {
 		return nil
 	}

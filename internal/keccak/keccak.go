@@ -28,11 +28,11 @@ type State = [25]uint64
 // States is a [State] in each lane: word i of a lane is s[i][lane].
 type States = [25][Lanes]uint64
 
-// State800 and States800 are the same for Keccak-f[800].
-type (
-	State800  = [25]uint32
-	States800 = [25][Lanes]uint32
-)
+// State800 is a [State] of Keccak-f[800].
+type State800 = [25]uint32
+
+// States800 is a [State800] in each lane.
+type States800 = [25][Lanes]uint32
 
 // RoundConstants has one word for each round. Keccak-f[800] takes the low halves
 // of the first 22. It must not be modified.
