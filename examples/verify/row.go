@@ -104,7 +104,7 @@ func explainJSON(err error) error {
 	case wrong.Field == "":
 		return errors.New("not a JSON object; " + oneObject)
 	case wrong.Field == "Height":
-		return errors.New("height: not a whole number from 0 to 2^64-1, without quotes")
+		return errors.New("height: not a whole number from 0 to 2^64-1, without quotes or a point")
 	}
 	return fmt.Errorf("%s: not a string", strings.ToLower(wrong.Field))
 }
