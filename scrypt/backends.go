@@ -43,13 +43,22 @@ func (p Params) usable() (list []method) {
 	return list
 }
 
+// scratch returns the bytes for so many tables. It rounds up to whole huge pages,
+// which make lookups quicker, if that wastes no more than a quarter.
+func (p Params) scratch(width int) int64 {
+	size := int64(width) * int64(p.N) * entrySize
+	if whole := (size + mem.HugePage - 1) &^ (mem.HugePage - 1); 4*size >= 3*whole {
+		return whole
+	}
+	return size
+}
+
 func (p Params) backends(methods []method) (list []engine.Backend) {
-	scratch := func(width int) int64 { return int64(width) * int64(p.N) * entrySize }
 	for _, m := range methods {
 		list = append(list, engine.Backend{
 			Name:    m.name,
 			Widths:  m.widths,
-			Scratch: scratch,
+			Scratch: p.scratch,
 			New: func(width int, table []byte) engine.Kernel {
 				return &kernel{newMixer(p, m.shapes, mem.View[entry](table)), m.envelope(p), make([]entry, width)}
 			},
@@ -57,7 +66,7 @@ func (p Params) backends(methods []method) (list []engine.Backend) {
 	}
 	return append(list, engine.Backend{
 		Name:    "reference",
-		Scratch: scratch,
+		Scratch: p.scratch,
 		New:     func(_ int, table []byte) engine.Kernel { return newRefKernel(p, mem.View[entry](table)) },
 	})
 }

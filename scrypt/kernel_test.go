@@ -67,3 +67,11 @@ func TestKernelsStopInsideEitherLoop(t *testing.T) {
 		}
 	}
 }
+
+func TestScratchRoundsUpToHugePages(t *testing.T) {
+	for width, want := range map[int]int64{1: 128 << 10, 8: 1 << 20, 12: 2 << 20, 16: 2 << 20, 17: 17 << 17, 24: 4 << 20} {
+		if got := Litecoin.params.scratch(width); got != want {
+			t.Errorf("%d tables take %d bytes, want %d", width, got, want)
+		}
+	}
+}
