@@ -6,8 +6,6 @@ import (
 	"github.com/powhash/powhash/internal/salsa"
 )
 
-type block = [16]uint32
-
 var generic = method{
 	name: "generic", available: true, widths: []int{1},
 	shapes: []shape{{salsa: salsaGeneric, chacha: chachaGeneric, group: 1, perVector: 1, words: entryWords}},
@@ -17,10 +15,10 @@ func salsaGeneric(p *pass) { p.runGeneric(salsa.Mix) }
 
 func chachaGeneric(p *pass) { p.runGeneric(chachaMix) }
 
-func (p *pass) runGeneric(mix func(out, a, b *block, rounds int)) {
+func (p *pass) runGeneric(mix func(out, a, b *salsa.Block, rounds int)) {
 	const rounds = 8
 	x := (*entry)(p.states[:])
-	b, c := (*block)(x[:16]), (*block)(x[16:])
+	b, c := (*salsa.Block)(x[:16]), (*salsa.Block)(x[16:])
 	for i := range p.steps {
 		if p.mask == 0 {
 			p.table[i] = *x
@@ -36,7 +34,7 @@ func (p *pass) runGeneric(mix func(out, a, b *block, rounds int)) {
 }
 
 // chachaMix is [salsa.Mix] with the rounds of ChaCha.
-func chachaMix(out, a, b *block, rounds int) {
+func chachaMix(out, a, b *salsa.Block, rounds int) {
 	x0, x1, x2, x3 := a[0]^b[0], a[1]^b[1], a[2]^b[2], a[3]^b[3]
 	out[0], out[1], out[2], out[3] = x0, x1, x2, x3
 	x4, x5, x6, x7 := a[4]^b[4], a[5]^b[5], a[6]^b[6], a[7]^b[7]

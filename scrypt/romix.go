@@ -38,8 +38,8 @@ type pass struct {
 //
 // They advance one group of hashes at a time, and fetch that group's next entries
 // while they mix the others. A vector has the same few words of several hashes,
-// side by side. The kernels for one hash, and the widest on
-// amd64, take only one group.
+// side by side. The kernels for one hash, and the widest on amd64, take only one
+// group.
 type shape struct {
 	salsa, chacha func(*pass)
 	group         int // hashes in a group
