@@ -47,6 +47,7 @@ func TestFaults(t *testing.T) {
 func TestCompilesForCUDA(t *testing.T) {
 	skipIfShort(t)
 	eachVersion(t, conformance.CompileForCUDA)
+	t.Run("resident", func(t *testing.T) { conformance.CompileForCUDA(t, conformance.Case{Algorithm: Yescrypt}) })
 }
 
 func TestEmulated(t *testing.T) { eachVersion(t, conformance.Emulate) }

@@ -17,10 +17,14 @@ var (
 	kernelSource string
 	//go:embed team.cl
 	teamSource string
+	//go:embed boxes.cl
+	boxesSource string
 	//go:embed mix.cl
 	mixSource string
 	//go:embed smix.cl
 	smixSource string
+	//go:embed resident.cl
+	residentSource string
 )
 
 const (
@@ -41,7 +45,7 @@ type program struct {
 }
 
 func (p Params) newProgram(d *gpu.Device) (gpu.Program, error) {
-	return p.buildProgram(d, p.Version.layoutFor(d.Props))
+	return p.buildProgram(d, p.layoutFor(d.Props))
 }
 
 func (p Params) buildProgram(d *gpu.Device, l layout) (gpu.Program, error) {
@@ -75,11 +79,19 @@ func (p Params) buildProgram(d *gpu.Device, l layout) (gpu.Program, error) {
 	if g.pers, err = d.Alloc(maxPers); err != nil {
 		return nil, err
 	}
-	if g.module, err = d.Build(g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + kernelSource + teamSource + mixSource + smixSource + gpu.SifterSource); err != nil {
+	if g.module, err = d.Build(g.source()); err != nil {
 		return nil, err
 	}
 	g.sifter, err = d.NewSifter(g.module, int64(g.hashes()))
 	return g, err
+}
+
+func (g *program) source() string {
+	loops := mixSource + smixSource
+	if g.resident {
+		loops = residentSource
+	}
+	return g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + kernelSource + teamSource + boxesSource + loops + gpu.SifterSource
 }
 
 func (g *program) Plan() gpu.Plan { return g.sifter.Plan() }

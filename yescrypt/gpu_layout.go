@@ -13,11 +13,13 @@ type layout struct {
 	groups, width int  // width is the hashes in a group
 	shared        bool // the S-boxes are in shared memory
 	bankable      bool // and would gain from being interleaved there
+	resident      bool // the state is in registers; see resident.cl
 }
 
 const (
 	teamSize   = 4
 	warpHashes = 8
+	residentR  = 8
 
 	// seatBytes is the shared memory that smix needs for each thread, S-boxes aside.
 	seatBytes = 20
@@ -25,8 +27,10 @@ const (
 
 // layoutFor returns the fastest layout for a device with global memory to spare.
 // The limit on hashes in flight is how many S-boxes fit in shared memory.
-func (v Version) layoutFor(d driver.Props) layout {
+func (p Params) layoutFor(d driver.Props) layout {
+	v := p.Version
 	l := layout{version: v, groups: d.Units, width: 2, shared: true, bankable: v == Version05 && d.Capability > 0}
+	l.resident = l.bankable && p.R == residentR
 	if d.GPU {
 		l.width = min(d.MaxShared/v.boxesBytes(), d.MaxGroup/teamSize)
 	}

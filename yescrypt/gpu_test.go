@@ -19,31 +19,32 @@ func TestLayoutFor(t *testing.T) {
 		return driver.Props{Dialect: dialect, GPU: true, Capability: capability, Units: 10, MaxGroup: 256, MaxShared: sharedKiB << 10}
 	}
 	type seating struct {
-		groups, width, threads int
-		shared, banked         bool
+		groups, width, threads   int
+		shared, banked, resident bool
 	}
 	for _, c := range []struct {
-		version Version
-		device  driver.Props
-		room    int64
-		want    seating
+		a      *Algorithm
+		device driver.Props
+		room   int64
+		want   seating
 	}{
-		{Version05, card(driver.CUDA, 90, 227), 1000, seating{10, 28, 128, true, true}},
-		{Version05, card(driver.CUDA, 90, 227), 125, seating{10, 12, 64, true, true}},
-		{Version05, card(driver.CUDA, 90, 227), 3, seating{3, 1, 4, true, false}},
-		{Version05, card(driver.CUDA, 75, 64), 1000, seating{10, 7, 28, true, false}},
-		{Version05, card(driver.OpenCL, 90, 48), 1000, seating{100, 5, 20, true, false}},
-		{Version05, card(driver.OpenCL, 90, 48), 104, seating{20, 5, 20, true, false}},
-		{Version05, card(driver.OpenCL, 0, 32), 1000, seating{20, 3, 12, true, false}},
-		{Version05, driver.Props{Units: 10, MaxShared: 2 << 20}, 1000, seating{10, 2, 8, true, false}},
-		{Version10, card(driver.CUDA, 90, 227), 1000, seating{10, 2, 8, true, false}},
-		{Version10, card(driver.CUDA, 120, 99), 1000, seating{10, 1, 4, true, false}},
-		{Version10, card(driver.CUDA, 70, 96), 1000, seating{80, 2, 8, false, false}},
-		{Version10, driver.Props{Units: 10, MaxShared: 32 << 10}, 1000, seating{10, 2, 8, false, false}},
+		{Yescrypt, card(driver.CUDA, 90, 227), 1000, seating{10, 28, 128, true, true, true}},
+		{Yescrypt, card(driver.CUDA, 90, 227), 125, seating{10, 12, 64, true, true, true}},
+		{Yescrypt, card(driver.CUDA, 90, 227), 3, seating{3, 1, 4, true, false, true}},
+		{Yescrypt, card(driver.CUDA, 75, 64), 1000, seating{10, 7, 28, true, false, true}},
+		{Yescrypt, card(driver.OpenCL, 90, 48), 1000, seating{100, 5, 20, true, false, true}},
+		{Yescrypt, card(driver.OpenCL, 90, 48), 104, seating{20, 5, 20, true, false, true}},
+		{Yescrypt, card(driver.OpenCL, 0, 32), 1000, seating{20, 3, 12, true, false, false}},
+		{Yescrypt, driver.Props{Units: 10, MaxShared: 2 << 20}, 1000, seating{10, 2, 8, true, false, false}},
+		{YescryptR16, card(driver.CUDA, 90, 227), 1000, seating{10, 28, 128, true, true, false}},
+		{YespowerTide, card(driver.CUDA, 90, 227), 1000, seating{10, 2, 8, true, false, false}},
+		{YespowerTide, card(driver.CUDA, 120, 99), 1000, seating{10, 1, 4, true, false, false}},
+		{YespowerTide, card(driver.CUDA, 70, 96), 1000, seating{80, 2, 8, false, false, false}},
+		{YespowerTide, driver.Props{Units: 10, MaxShared: 32 << 10}, 1000, seating{10, 2, 8, false, false, false}},
 	} {
-		l := c.version.layoutFor(c.device).atMost(c.room, c.device.Units)
-		if got := (seating{l.groups, l.width, l.threads(), l.shared, l.banked()}); got != c.want {
-			t.Errorf("version %d, room for %d, on %+v: got %+v, want %+v", c.version, c.room, c.device, got, c.want)
+		l := c.a.params.layoutFor(c.device).atMost(c.room, c.device.Units)
+		if got := (seating{l.groups, l.width, l.threads(), l.shared, l.banked(), l.resident}); got != c.want {
+			t.Errorf("%s, room for %d, on %+v: got %+v, want %+v", c.a.Name(), c.room, c.device, got, c.want)
 		}
 	}
 }
@@ -53,10 +54,14 @@ func TestLayoutFor(t *testing.T) {
 func TestOtherLayouts(t *testing.T) {
 	skipIfShort(t)
 	for name, l := range map[string]layout{
-		"banked": {version: Version05, groups: 2, width: 11, shared: true, bankable: true},
-		"global": {version: Version10, groups: 2, width: 3},
+		"banked":   {version: Version05, groups: 2, width: 11, shared: true, bankable: true},
+		"resident": {version: Version05, groups: 2, width: 11, shared: true, bankable: true, resident: true},
+		"global":   {version: Version10, groups: 2, width: 3},
 	} {
 		p := Params{Version: l.version, N: 32, R: 9, Pers: name}
+		if l.resident {
+			p.R = residentR
+		}
 		a, maxShared := unchecked(p), 0
 		engine.SpecOf(a).OpenDevice = gpu.Opener(func(d *gpu.Device) (gpu.Program, error) {
 			maxShared = d.MaxShared

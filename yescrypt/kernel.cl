@@ -1,4 +1,5 @@
-// What comes before and after the long loops of yescrypt, which are in smix.cl.
+// What comes before and after the long loops of yescrypt, which are in smix.cl
+// or resident.cl.
 //
 // Memory is counted in entries of 16 bytes: one lane of a cell, or one entry of
 // an S-box. A hash's table has N rows of 2r cells, and then one for the state.

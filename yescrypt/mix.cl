@@ -4,19 +4,6 @@
 // hides a wait. The rows' loads and stores are therefore cut into chores, each
 // done while a round waits for its lookups.
 
-#if BOXES_SHARED
-#define BOX_SPACE LOCAL
-#else
-#define BOX_SPACE GLOBAL
-#endif
-
-typedef struct {
-	BOX_SPACE unsigned char *memory;
-	u32 s0, s1, s2; // where each box starts, in their present roles
-	u32 scale;      // from an offset in a box to one in memory
-	u32 w;          // the offset of the next entries to overwrite
-} Boxes;
-
 // A Flow is one lane of the rows, on its way through a step.
 typedef struct {
 	GLOBAL u32x4 *in, *other, *out; // at the present pair
@@ -40,15 +27,6 @@ FUNCTION void chore(Flow *f, const Seat *seat, int part) {
 	if (part == 7 && loads) f->ins[1] = f->in[20];
 	if (part == 10 && seat->taken) f->out[0] = f->leaving;
 	if (part == 11 && f->save && f->pairs > 1) f->other[8] = f->mixed[0], f->other[12] = f->mixed[1];
-}
-
-FUNCTION BOX_SPACE u32x4 *entry(const Boxes *s, u32 box, u32 offset) {
-	return (BOX_SPACE u32x4 *)(s->memory + (box + offset * s->scale));
-}
-
-FUNCTION u32x4 multiply_add(u32x4 x, u32x4 a) {
-	u64 first = (u64)x.x * x.y + ((u64)a.y << 32 | a.x), second = (u64)x.z * x.w + ((u64)a.w << 32 | a.z);
-	return make_u32x4(first, first >> 32, second, second >> 32);
 }
 
 // pwxform returns that of x ^ b, and does six chores, from `part` on.
@@ -81,12 +59,7 @@ FUNCTION u32x4 pwxform(Boxes *s, Flow *f, const Seat *seat, int part, u32x4 x, u
 	x = xor4(x, b);
 #pragma unroll
 	for (int i = 0; i < 6; i++) chore(f, seat, part + i);
-#if NVIDIA
-#pragma unroll
-#else
-#pragma unroll 1
-#endif
-	for (u32 round = 0; round < 3; round++) {
+	UNROLLED for (u32 round = 0; round < 3; round++) {
 		bool writes = round == 0 || seat->lane < 2;
 		BOX_SPACE u32x4 *to = entry(s, seat->lane % 2 ? s->s1 : s->s0, s->w + 16 * (round ? round + 1 : seat->lane / 2));
 		u32x4 at_once = lane_round(s, x);
@@ -114,8 +87,8 @@ FUNCTION u32x4 pwxform(Boxes *s, Flow *f, const Seat *seat, int part, u32x4 x, u
 
 #endif
 
-// mix_rows takes the last cell of `in`. It returns that of `out`, before Salsa20 and
-// not yet stored, and leaves f just past the rows.
+// mix_rows takes the last cell of `in`. It returns that of `out`, as team_salsa
+// takes it and not yet stored, and leaves f just past the rows.
 FUNCTION u32x4 mix_rows(Boxes *s, Flow *f, const Seat *seat, u32x4 last) {
 	u32 length = 8 * f->pairs;
 	u32x4 x = last, ins[2] = {x, x}, others[2] = {x, x};
@@ -145,5 +118,5 @@ FUNCTION u32x4 mix_rows(Boxes *s, Flow *f, const Seat *seat, u32x4 last) {
 		}
 		f->in += 8, f->other += 8, f->out += 8, f->started = true;
 	}
-	return move_lane(seat, x, seat->computer);
+	return x;
 }

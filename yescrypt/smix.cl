@@ -2,16 +2,6 @@
 // start at any: those that grow the state (in version 1.0), then N that build the
 // table, then those that revisit it.
 
-// place_boxes gives the S-boxes their roles after `cells` uses of pwxform.
-FUNCTION void place_boxes(Boxes *s, const Seat *seat, u32 start, u32 scale, u32 cells) {
-	u32 size = (BOX_MASK + 16) * scale;
-	s->s0 = settle(seat, start + 2 * cells % 3 * size);
-	s->s1 = settle(seat, start + (2 * cells + 1) % 3 * size);
-	s->s2 = start + (2 * cells + 2) % 3 * size;
-	s->scale = settle(seat, scale);
-	s->w = 64 * cells & BOX_MASK;
-}
-
 // smix takes the steps from `from` up to `to`, for `width` hashes in each group.
 // Seats past the end of a batch work on whatever their memory holds.
 #if BOXES_SHARED
@@ -20,7 +10,7 @@ KERNEL(GROUP) smix(Shape shape, u32 width, u32 from, u32 to, GLOBAL u32x4 *table
 #else
 KERNEL(GROUP) smix(Shape shape, u32 width, u32 from, u32 to, GLOBAL u32x4 *tables, GLOBAL u32x4 *boxes) {
 #endif
-	SHARED u32x4 cells[GROUP];
+	SHARED u32x4 tray[GROUP];
 	SHARED u32 slots[GROUP];
 	Seat seat;
 	take_seat(&seat, width, slots);
@@ -33,14 +23,7 @@ KERNEL(GROUP) smix(Shape shape, u32 width, u32 from, u32 to, GLOBAL u32x4 *table
 
 	Boxes s;
 #if BOXES_SHARED
-	u32 scale = BANKED ? seat.warp_hashes : 1, leader = BANKED ? local_id() / 32 * 8 : seat.hash;
-	LOCAL u32x4 *copy = room + (leader * BOXES_ENTRIES + seat.hash - leader);
-	if (seat.taken) {
-#pragma unroll 8
-		for (u32 i = 0; i < BOXES_ENTRIES; i += 4) copy[(i + seat.lane) * scale] = boxes[i + seat.lane];
-	}
-	s.memory = (LOCAL unsigned char *)room;
-	place_boxes(&s, &seat, 16 * (leader * BOXES_ENTRIES + (BANKED ? seat.column : 0)), scale, cells_done);
+	LOCAL u32x4 *copy = share_boxes(&s, &seat, room, boxes, cells_done);
 #else
 	s.memory = (GLOBAL unsigned char *)boxes;
 	place_boxes(&s, &seat, 0, 1, cells_done);
@@ -62,7 +45,7 @@ KERNEL(GROUP) smix(Shape shape, u32 width, u32 from, u32 to, GLOBAL u32x4 *table
 		f.out = f.in + (builds ? length : 0);
 		f.save = seat.taken && step - built < shape.saves; // earlier steps wrap round
 		f.pairs = length / 8;
-		last = team_salsa(cells, &seat, mix_rows(&s, &f, &seat, last), &first_word);
+		last = team_salsa(tray, &seat, mix_rows(&s, &f, &seat, last), &first_word);
 		if (seat.taken) f.out[-4] = last;
 	}
 

@@ -11,6 +11,19 @@
 
 #if NVIDIA
 
+// UNROLLED marks a loop that would take other compilers seconds to unroll.
+#define UNROLLED _Pragma("unroll")
+
+// fence keeps the compiler from moving any instruction past it. It is an event
+// for profilers, which takes a cycle and does nothing else.
+FUNCTION void fence() { asm volatile("pmevent 0;" ::: "memory"); }
+
+// here has v computed before the next fence, not where it is first used.
+FUNCTION u32x4 here(u32x4 v) {
+	asm volatile("" : "+r"(v.x), "+r"(v.y), "+r"(v.z), "+r"(v.w));
+	return v;
+}
+
 // pin keeps the compiler from moving loads and stores past it. Left alone, it
 // waits for each lookup before it starts the next, to save registers.
 FUNCTION void pin() { sync_team(); }
@@ -35,6 +48,10 @@ FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) {
 
 #else
 
+#define UNROLLED _Pragma("unroll 1")
+
+FUNCTION void fence(void) {}
+FUNCTION u32x4 here(u32x4 v) { return v; }
 FUNCTION void pin(void) {}
 FUNCTION void sync_boxes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 FUNCTION bool maybe_any(bool p) { return true; }
@@ -50,26 +67,37 @@ FUNCTION u32x4 either(bool p, u32x4 a, u32x4 b) { return make_u32x4(p ? a.x : b.
 // A Seat is the part of its group's work that a thread loads and stores.
 typedef struct {
 	u32 hash, lane;
-	bool taken; // false for the threads that round a group up to whole warps
+	bool taken; // false for the threads that round a group up to whole warps, and shadow others
 
 	// If BANKED: the hashes in the warp, the one that this thread computes for,
 	// the thread that loads for it, and the thread that computes for it.
 	u32 warp_hashes, column, loader, computer;
 	LOCAL u32 *slots;
+
+	// Places in the group's tray, through which cells pass: those of this hash's
+	// lanes, of the lane that this thread loads, and of the one that it computes.
+	u32 lanes[4], loaded, computed;
 } Seat;
 
 // settle returns x in a way that keeps it in a register. Otherwise the compiler
 // works it out again inside loops.
 FUNCTION u32 settle(const Seat *seat, u32 x) { return BANKED ? exchange(seat->slots, x, local_id(), 4) : x; }
 
+// tray_place spreads a warp's lanes so that neither kind of seat meets another in a bank.
+FUNCTION u32 tray_place(u32 hash, u32 lane) { return BANKED ? hash / 8 * 32 + 8 * lane + (hash + 2 * lane) % 8 : 4 * hash + lane; }
+
 FUNCTION void take_seat(Seat *seat, u32 width, LOCAL u32 *slots) {
 	u32 t = local_id();
 	seat->slots = slots;
-	seat->hash = min(t / 4, width - 1), seat->lane = t % 4;
 	seat->warp_hashes = min(8u, width - t / 32 * 8), seat->column = t % 8 % seat->warp_hashes;
+	seat->hash = t / 32 * 8 + t % 32 / 4 % seat->warp_hashes, seat->lane = settle(seat, t % 4);
 	seat->loader = seat->column * 4 + t % 32 / 8;
 	seat->computer = settle(seat, t % 4 * 8 + t % 32 / 4);
 	seat->taken = !BANKED || settle(seat, t / 4 < width);
+#pragma unroll
+	for (u32 lane = 0; lane < 4; lane++) seat->lanes[lane] = settle(seat, tray_place(seat->hash, lane));
+	seat->loaded = settle(seat, tray_place(seat->hash, seat->lane));
+	seat->computed = BANKED ? settle(seat, tray_place(t / 32 * 8 + seat->column, t % 32 / 8)) : seat->loaded;
 }
 
 // move_word replaces word i of a lane with that of another thread of the warp.
@@ -88,14 +116,33 @@ FUNCTION u32x4 move_lane(const Seat *seat, u32x4 v, u32 from) {
 	return v;
 }
 
-// team_salsa returns a lane of the core of a team's cell, and its first word. Each
-// thread computes all of it, which is as quick as passing words after every round.
-FUNCTION u32x4 team_salsa(LOCAL u32x4 *cells, const Seat *seat, u32x4 x, u32 *first_word) {
+// hand_over and then take_over move a lane to the seat that computes it. They take
+// fewer instructions than move_lane, and longer.
+
+FUNCTION void hand_over(LOCAL u32x4 *tray, const Seat *seat, u32x4 v) {
+#if BANKED
+	if (seat->taken) tray[seat->loaded] = v;
+	sync_team();
+#endif
+}
+
+FUNCTION u32x4 take_over(LOCAL u32x4 *tray, const Seat *seat, u32x4 v) {
+#if BANKED
+	v = tray[seat->computed];
+	sync_team();
+#endif
+	return v;
+}
+
+// team_salsa takes a lane of a cell as it was computed. It returns the lane of the
+// cell's core that this thread stores, and the core's first word. Each thread
+// computes all of it, which is as quick as passing words after every round.
+FUNCTION u32x4 team_salsa(LOCAL u32x4 *tray, const Seat *seat, u32x4 x, u32 *first_word) {
 	u32 block[16];
-	if (seat->taken) cells[4 * seat->hash + seat->lane] = x;
+	tray[seat->computed] = x;
 	sync_team();
 #pragma unroll
-	for (int lane = 0; lane < 4; lane++) set_lane(block, lane, cells[4 * seat->hash + lane]);
+	for (int lane = 0; lane < 4; lane++) set_lane(block, lane, tray[seat->lanes[lane]]);
 	sync_team();
 	salsa_core(block, SALSA_ROUNDS);
 	*first_word = block[0];
