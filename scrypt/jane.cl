@@ -5,10 +5,21 @@ typedef struct {
 	u64 inner[25], outer[25];
 } Key;
 
+// rotate_bytes rotates left by whole bytes. On an NVIDIA GPU a shift is as quick,
+// but a permutation gives a higher rate at the power cap.
+FUNCTION u32 rotate_bytes(u32 x, u32 bytes) {
+#if NVIDIA
+	asm("prmt.b32 %0, %1, 0, %2;" : "=r"(x) : "r"(x), "r"(0x32103210 >> (16 - 4 * bytes) & 0xffff));
+	return x;
+#else
+	return rotl32(x, 8 * bytes);
+#endif
+}
+
 FUNCTION void chacha_quarter(u32 *a, u32 *b, u32 *c, u32 *d) {
-	*a += *b, *d = rotl32(*d ^ *a, 16);
+	*a += *b, *d = rotate_bytes(*d ^ *a, 2);
 	*c += *d, *b = rotl32(*b ^ *c, 12);
-	*a += *b, *d = rotl32(*d ^ *a, 8);
+	*a += *b, *d = rotate_bytes(*d ^ *a, 1);
 	*c += *d, *b = rotl32(*b ^ *c, 7);
 }
 
