@@ -11,6 +11,10 @@ import (
 // methods returns every fast backend of this architecture, fastest first.
 func methods() []method {
 	pair := shape{salsa: salsaAVX2x2, chacha: chachaAVX2x2, group: 2, perVector: 2, words: 4}
+	narrowSHA2 := sha2.AVX2
+	if cpu.SHANI {
+		narrowSHA2 = sha2.SHANI // quicker, most of all at a width that is no multiple of 8
+	}
 	return []method{{
 		name: "avx512", available: cpu.AVX512, sha2: sha2.AVX512, keccak: keccak.AVX512,
 		widths: []int{32, 16, 8, 4, 2, 1},
@@ -23,7 +27,7 @@ func methods() []method {
 			{salsa: salsaAVX512x1, chacha: chachaAVX512x1, group: 1, perVector: 1, words: 4},
 		},
 	}, {
-		name: "avx2", available: cpu.AVX2, sha2: sha2.AVX2, keccak: keccak.AVX2,
+		name: "avx2", available: cpu.AVX2, sha2: narrowSHA2, keccak: keccak.AVX2,
 		widths: []int{12, 6, 4, 2, 1},
 		shapes: []shape{
 			{salsa: salsaAVX2x12, chacha: chachaAVX2x12, group: 12, perVector: 2, words: 4, needsCache: true},
