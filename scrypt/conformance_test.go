@@ -96,7 +96,7 @@ func TestFaults(t *testing.T) {
 	if testing.Short() {
 		t.Skip("not under -short")
 	}
-	conformance.Faults(t, newCase(t, "scrypt-jane:1", 2))
+	conformance.Faults(t, newCase(t, "scrypt-jane:1", 1))
 }
 
 func FuzzBackends(f *testing.F) { conformance.Fuzz(f, newCase(f, "scrypt:32", 0)) }
