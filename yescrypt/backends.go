@@ -29,23 +29,24 @@ func (m *method) mixes(v Version) []mixFunc {
 }
 
 // backends returns those that this machine can run, fastest first.
-func backends(p Params) []engine.Backend {
+func (p Params) backends() []engine.Backend {
 	var list []engine.Backend
 	for _, m := range methods() {
+		if !m.available {
+			continue
+		}
 		widths := []int{1}
 		if len(m.mixes(p.Version)) > 1 && p.Version.pairFits(cpu.L1, cpu.L2) {
 			widths = []int{2, 1}
 		}
-		if m.available {
-			list = append(list, engine.Backend{
-				Name:    m.name,
-				Widths:  widths,
-				Scratch: p.scratch,
-				New:     func(width int, scratch []byte) engine.Kernel { return newKernel(p, m, width, scratch) },
-			})
-		}
+		list = append(list, engine.Backend{
+			Name:    m.name,
+			Widths:  widths,
+			Scratch: p.scratch,
+			New:     func(width int, scratch []byte) engine.Kernel { return newKernel(p, m, width, scratch) },
+		})
 	}
-	return append(list, referenceBackend(p))
+	return append(list, p.refBackend())
 }
 
 // pairFits reports whether the S-boxes of two hashes fit the cache that those of

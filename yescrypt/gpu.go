@@ -106,7 +106,7 @@ func (g *program) Rehearsal() (gpu.Program, engine.Answer) {
 		header[i] = byte(3 * i)
 	}
 	b := engine.Batch{Work: []powhash.Work{{Header: header}}, Out: make([]powhash.Result, 1)}
-	reference := referenceBackend(short.Params)
+	reference := short.refBackend()
 	_ = reference.New(1, make([]byte, reference.Scratch(1))).Hash(context.Background(), b) // fails only if stopped
 	return &short, engine.Answer{Work: b.Work[0], Result: b.Out[0]}
 }

@@ -68,7 +68,10 @@ func (p Params) scratch(width int) int64 {
 // newKernel puts all S-boxes first, so that assembly finds a neighbour's at a
 // constant distance.
 func newKernel(p Params, m method, width int, scratch []byte) *kernel {
-	k := &kernel{p, m, sha2.Serial(), make([]chain, width), []byte(p.Pers), make([]byte, 2*p.R*cellBytes)}
+	k := &kernel{
+		Params: p, method: m, sha: sha2.Serial(),
+		chains: make([]chain, width), pers: []byte(p.Pers), bytes: make([]byte, 2*p.R*cellBytes),
+	}
 	_, boxes := p.Version.boxCells()
 	cells, v := mem.View[cell](scratch), (p.N+1)*2*p.R
 	for i := range k.chains {

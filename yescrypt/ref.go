@@ -11,12 +11,12 @@ import (
 	"github.com/powhash/powhash/internal/mem"
 )
 
-// A reference is the function as plainly as it can be written. It shares no
+// A refKernel is the function as plainly as it can be written. It shares no
 // code with the other backends, and is never tuned.
 //
 // A cell is sixteen words, and a row is 2r cells. Between the two uses of
 // PBKDF2, place i of each cell holds its word 5i mod 16.
-type reference struct {
+type refKernel struct {
 	Params
 	pwxRounds, salsaRounds int
 	boxWords               int // in each S-box
@@ -28,11 +28,11 @@ type reference struct {
 	pers, bytes, message []byte // Pers, x, and room for what HMAC hashes
 }
 
-func referenceBackend(p Params) engine.Backend {
-	shape := reference{Params: p, pwxRounds: 6, salsaRounds: 8, boxWords: 256 * 4}
+func (p Params) refBackend() engine.Backend {
+	shape := refKernel{Params: p, pwxRounds: 6, salsaRounds: 8, boxWords: 256 * 4}
 	sWords := 2 * shape.boxWords
 	if p.Version == Version10 {
-		shape = reference{Params: p, pwxRounds: 3, salsaRounds: 2, boxWords: 2048 * 4}
+		shape = refKernel{Params: p, pwxRounds: 3, salsaRounds: 2, boxWords: 2048 * 4}
 		sWords = 3 * shape.boxWords
 	}
 	return engine.Backend{
@@ -47,7 +47,7 @@ func referenceBackend(p Params) engine.Backend {
 	}
 }
 
-func (k *reference) Hash(stop engine.Stop, b engine.Batch) error {
+func (k *refKernel) Hash(stop engine.Stop, b engine.Batch) error {
 	for i, w := range b.Work {
 		digest, err := k.sum(stop, w.Header)
 		if err != nil {
@@ -58,7 +58,7 @@ func (k *reference) Hash(stop engine.Stop, b engine.Batch) error {
 	return nil
 }
 
-func (k *reference) sum(stop engine.Stop, header []byte) (digest [32]byte, err error) {
+func (k *refKernel) sum(stop engine.Stop, header []byte) (digest [32]byte, err error) {
 	pers := k.pers
 	if k.PersIsHeader {
 		pers = header
@@ -92,7 +92,7 @@ func (k *reference) sum(stop engine.Stop, header []byte) (digest [32]byte, err e
 // refPlace returns which word is held at place i of a row.
 func refPlace(i int) int { return i/16*16 + 5*i%16 }
 
-func (k *reference) smix(stop engine.Stop) error {
+func (k *refKernel) smix(stop engine.Stop) error {
 	if err := refBuild(stop, k.x[:32], k.s, k.fillMix); err != nil {
 		return err
 	}
@@ -152,14 +152,14 @@ func refXOR(to, from []uint32) {
 	}
 }
 
-func (k *reference) fillMix(cells []uint32) {
+func (k *refKernel) fillMix(cells []uint32) {
 	refXOR(cells[:16], cells[16:])
 	k.salsa(cells[:16])
 	refXOR(cells[16:], cells[:16])
 	k.salsa(cells[16:])
 }
 
-func (k *reference) mix(cells []uint32) {
+func (k *refKernel) mix(cells []uint32) {
 	last := cells[len(cells)-16:]
 	t := [16]uint32(last)
 	for cell := range slices.Chunk(cells, 16) {
@@ -170,7 +170,7 @@ func (k *reference) mix(cells []uint32) {
 	k.salsa(last)
 }
 
-func (k *reference) pwxform(cell []uint32) {
+func (k *refKernel) pwxform(cell []uint32) {
 	wide := func(pair []uint32) uint64 { return uint64(pair[0]) | uint64(pair[1])<<32 }
 	mask := uint32(k.boxWords - 4)
 	for round := range k.pwxRounds {
@@ -202,7 +202,7 @@ var refQuarters = [8][4]int{
 	{0, 1, 2, 3}, {5, 6, 7, 4}, {10, 11, 8, 9}, {15, 12, 13, 14},
 }
 
-func (k *reference) salsa(cell []uint32) {
+func (k *refKernel) salsa(cell []uint32) {
 	var x [16]uint32
 	for i, word := range cell {
 		x[refPlace(i)] = word
@@ -222,7 +222,7 @@ func (k *reference) salsa(cell []uint32) {
 
 // pbkdf2 has one iteration. It and hmac are here because those of the standard
 // library allocate.
-func (k *reference) pbkdf2(out, password, salt []byte) {
+func (k *refKernel) pbkdf2(out, password, salt []byte) {
 	var index [4]byte
 	for i := 0; i < len(out); i += sha256.Size {
 		binary.BigEndian.PutUint32(index[:], uint32(i/sha256.Size+1))
@@ -232,7 +232,7 @@ func (k *reference) pbkdf2(out, password, salt []byte) {
 }
 
 // hmac takes a key of at most one block.
-func (k *reference) hmac(key []byte, message ...[]byte) [32]byte {
+func (k *refKernel) hmac(key []byte, message ...[]byte) [32]byte {
 	padded := func(pad byte, parts ...[]byte) [32]byte {
 		var block [sha256.BlockSize]byte
 		copy(block[:], key)

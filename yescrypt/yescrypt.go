@@ -47,7 +47,7 @@ func newAlgorithm(name string, p Params) *Algorithm {
 		Diff1:      powhash.Target{2: 0xff, 3: 0xff},
 		NonceAt:    map[int]int{80: 76},
 		NonceBits:  32,
-		Backends:   backends(p),
+		Backends:   p.backends(),
 		SelfTest:   p.Version.knownAnswer,
 		OpenDevice: gpu.Opener(p.newProgram),
 	}
