@@ -12,12 +12,13 @@ import (
 func TestRateOfAKnownSpeed(t *testing.T) {
 	for _, each := range []time.Duration{time.Nanosecond, 700 * time.Microsecond, 9 * time.Second} {
 		var spent time.Duration
-		got, err := rate(5*time.Second, func(n uint64) (time.Duration, error) {
-			spent += time.Duration(n) * each
-			return time.Duration(n) * each, nil
+		got, err := rate(5*time.Second, 3, func(n uint64) (time.Duration, error) {
+			took := time.Duration((n+2)/3) * each // for a round of three
+			spent += took
+			return took, nil
 		})
-		if err != nil || math.Abs(float64(got)*each.Seconds()-1) > 1e-9 || spent < 5*time.Second || spent > 8*time.Second+2*each {
-			t.Errorf("at %v a hash: %v after %v, %v", each, got, spent, err)
+		if err != nil || math.Abs(float64(got)*each.Seconds()-3) > 1e-9 || spent < 5*time.Second || spent > 8*time.Second+2*each {
+			t.Errorf("at %v a round: %v after %v, %v", each, got, spent, err)
 		}
 	}
 }

@@ -34,21 +34,23 @@ func (t trial) measure(ctx context.Context, o *options) (r row, err error) {
 
 	info := hasher.Info()
 	r = row{Algorithm: t.algorithm.Name(), Backend: info.Backend, Device: info.Device.Name}
+	round := uint64(info.Lanes)
 	if r.Device == "" {
 		r.Threads = info.Threads
+		round *= uint64(info.Threads)
 	}
-	l := load{ctx: ctx, hasher: hasher, size: 80}
+	l := load{ctx: ctx, hasher: hasher, size: 80, round: round}
 	if t.algorithm.UsesHeight() {
 		l.size, l.height, r.Height = 40, o.height, o.height
 	}
 	for _, mode := range cli.List(o.modes) {
 		switch mode {
 		case "search":
-			r.Search, err = rate(o.duration, l.search)
+			r.Search, err = rate(o.duration, round, l.search)
 		case "batch":
-			r.Batch, err = rate(o.duration, l.batch)
+			r.Batch, err = rate(o.duration, round, l.batch)
 		case "hash":
-			r.Hash, err = rate(o.duration, l.hash)
+			r.Hash, err = rate(o.duration, 1, l.hash)
 		}
 		if err != nil {
 			return r, err
@@ -57,18 +59,19 @@ func (t trial) measure(ctx context.Context, o *options) (r row, err error) {
 	return r, nil
 }
 
-// rate times whole calls, so no work is in flight at either end. The short calls
-// that find the right size are also the warm-up.
-func rate(least time.Duration, hash func(n uint64) (time.Duration, error)) (cli.Rate, error) {
+// rate times whole calls, so no work is in flight at either end, of whole rounds,
+// since part of one takes as long. The short calls that find the right size are
+// also the warm-up.
+func rate(least time.Duration, round uint64, hash func(n uint64) (time.Duration, error)) (cli.Rate, error) {
 	var hashes uint64
 	var total time.Duration
 	for n, warm := uint64(1), false; total < least; {
-		took, err := hash(n)
+		took, err := hash(n * round)
 		switch {
 		case err != nil:
 			return 0, err
 		case warm:
-			hashes, total = hashes+n, total+took
+			hashes, total = hashes+n*round, total+took
 			n = uint64(math.Ceil(float64(n) * min(max(float64(least-total)/float64(max(took, 1)), 0.1), 16)))
 		case took < least/16:
 			n *= 4
@@ -85,6 +88,7 @@ type load struct {
 	ctx    context.Context
 	hasher powhash.Hasher
 	size   int
+	round  uint64 // hashes in flight at once
 	height uint64
 	work   []powhash.Work
 	out    []powhash.Result
@@ -117,7 +121,7 @@ func (l *load) search(n uint64) (time.Duration, error) {
 }
 
 func (l *load) batch(n uint64) (time.Duration, error) {
-	work := l.inputs(int(min(n, largestBatch)))
+	work := l.inputs(int(min(n, largestBatch-largestBatch%l.round)))
 	start := time.Now()
 	for ; n > 0; n -= uint64(len(work)) {
 		work = work[:min(n, uint64(len(work)))]
