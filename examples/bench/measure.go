@@ -121,7 +121,7 @@ func (l *load) search(n uint64) (time.Duration, error) {
 }
 
 func (l *load) batch(n uint64) (time.Duration, error) {
-	work := l.inputs(int(min(n, largestBatch-largestBatch%l.round)))
+	work := l.inputs(int(min(n, max(largestBatch/l.round, 1)*l.round)))
 	start := time.Now()
 	for ; n > 0; n -= uint64(len(work)) {
 		work = work[:min(n, uint64(len(work)))]
