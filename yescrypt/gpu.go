@@ -15,6 +15,8 @@ import (
 var (
 	//go:embed kernel.cl
 	kernelSource string
+	//go:embed schedule.cl
+	scheduleSource string
 	//go:embed team.cl
 	teamSource string
 	//go:embed boxes.cl
@@ -32,7 +34,7 @@ const (
 	rehearsalN = 16
 )
 
-// A program is one function on a device. A call is one hash for each seat of its layout.
+// A program is one function on a device. A batch is one hash for each seat of its layout.
 type program struct {
 	Params
 	layout
@@ -91,7 +93,8 @@ func (g *program) source() string {
 	if g.resident {
 		loops = residentSource
 	}
-	return g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + kernelSource + teamSource + boxesSource + loops + gpu.SifterSource
+	return g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + gpu.SifterSource +
+		kernelSource + scheduleSource + teamSource + boxesSource + loops
 }
 
 func (g *program) Plan() gpu.Plan { return g.sifter.Plan() }

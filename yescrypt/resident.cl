@@ -17,8 +17,8 @@ FUNCTION void store_row(GLOBAL u32x4 *row, const u32x4 cells[CELLS]) {
 // pick_row returns the other row of a step, starts to load four cells of it, and
 // prefetches the rest. The first two steps have none, and get any.
 FUNCTION GLOBAL u32x4 *pick_row(u32x4 cells[CELLS], const Seat *seat, GLOBAL u32x4 *v, u32 n, u32 step, u32 first_word) {
-	u32 window = step < n ? window_at(step | 1) : n, oldest = step < n ? max(step, 1u) - window : 0;
-	GLOBAL u32x4 *row = v + (u64)(oldest + (first_word & (window - 1))) * ROW;
+	u32 built = min(step, n), window = window_at(built | 1), oldest = (built - window) & -(built > 1);
+	GLOBAL u32x4 *row = v + (oldest + (first_word & (window - 1))) * ROW;
 	UNROLLED for (int i = 0; i < 4; i++) cells[i] = row[4 * i];
 	fence();
 	UNROLLED for (int i = 4; i < CELLS; i += 4) prefetch_line(row + 4 * i + 4 * seat->lane);

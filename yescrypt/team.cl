@@ -9,57 +9,6 @@
 // memory wants a cell's lanes side by side, so a thread then loads and stores for
 // one seat, computes for another, and cells move between the two.
 
-#if NVIDIA
-
-// UNROLLED marks a loop that would take other compilers seconds to unroll.
-#define UNROLLED _Pragma("unroll")
-
-// fence keeps the compiler from moving any instruction past it. It is an event
-// for profilers, which takes a cycle and does nothing else.
-FUNCTION void fence() { asm volatile("pmevent 0;" ::: "memory"); }
-
-// here has v computed before the next fence, not where it is first used.
-FUNCTION u32x4 here(u32x4 v) {
-	asm volatile("" : "+r"(v.x), "+r"(v.y), "+r"(v.z), "+r"(v.w));
-	return v;
-}
-
-// pin keeps the compiler from moving loads and stores past it. Left alone, it
-// waits for each lookup before it starts the next, to save registers.
-FUNCTION void pin() { sync_team(); }
-
-// sync_boxes orders a team's use of memory, shared or global.
-FUNCTION void sync_boxes() { sync_team(); }
-
-// maybe_any is true if p is in any thread of the team. All that share a barrier agree.
-FUNCTION bool maybe_any(bool p) {
-	u32 any = p;
-	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(any));
-	return any;
-}
-
-FUNCTION void prefetch_line(GLOBAL const void *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
-
-// xor_and is one instruction, even if a ^ b is needed too.
-FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) {
-	asm("lop3.b32 %0, %0, %1, %2, 0x28;" : "+r"(a) : "r"(b), "r"(mask));
-	return a;
-}
-
-#else
-
-#define UNROLLED _Pragma("unroll 1")
-
-FUNCTION void fence(void) {}
-FUNCTION u32x4 here(u32x4 v) { return v; }
-FUNCTION void pin(void) {}
-FUNCTION void sync_boxes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
-FUNCTION bool maybe_any(bool p) { return true; }
-FUNCTION void prefetch_line(GLOBAL const void *p) {}
-FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) { return (a ^ b) & mask; }
-
-#endif
-
 FUNCTION u32x4 xor4(u32x4 a, u32x4 b) { return make_u32x4(a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w); }
 FUNCTION u32x4 and4(u32x4 a, u32 b) { return make_u32x4(a.x & b, a.y & b, a.z & b, a.w & b); }
 FUNCTION u32x4 either(bool p, u32x4 a, u32x4 b) { return make_u32x4(p ? a.x : b.x, p ? a.y : b.y, p ? a.z : b.z, p ? a.w : b.w); }
@@ -67,7 +16,7 @@ FUNCTION u32x4 either(bool p, u32x4 a, u32x4 b) { return make_u32x4(p ? a.x : b.
 // A Seat is the part of its group's work that a thread loads and stores.
 typedef struct {
 	u32 hash, lane;
-	bool taken; // false for the threads that round a group up to whole warps, and shadow others
+	bool taken; // false for the threads that round a group up to whole warps
 
 	// If BANKED: the hashes in the warp, the one that this thread computes for,
 	// the thread that loads for it, and the thread that computes for it.
@@ -89,8 +38,8 @@ FUNCTION u32 tray_place(u32 hash, u32 lane) { return BANKED ? hash / 8 * 32 + 8 
 FUNCTION void take_seat(Seat *seat, u32 width, LOCAL u32 *slots) {
 	u32 t = local_id();
 	seat->slots = slots;
+	seat->hash = min(t / 4, width - 1), seat->lane = settle(seat, t % 4);
 	seat->warp_hashes = min(8u, width - t / 32 * 8), seat->column = t % 8 % seat->warp_hashes;
-	seat->hash = t / 32 * 8 + t % 32 / 4 % seat->warp_hashes, seat->lane = settle(seat, t % 4);
 	seat->loader = seat->column * 4 + t % 32 / 8;
 	seat->computer = settle(seat, t % 4 * 8 + t % 32 / 4);
 	seat->taken = !BANKED || settle(seat, t / 4 < width);
