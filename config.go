@@ -37,9 +37,9 @@ type Config struct {
 	CacheDir string
 
 	// LaunchTime is how long one launch on a Device should take. Zero is
-	// 30 ms. A search stops within about 1.5 times this, and delivers a
-	// solution within about twice this. While searches are often cancelled,
-	// launches are a quarter as long.
+	// 30 ms, and the most is a minute. A search stops within about 1.5 times
+	// this, and delivers a solution within about twice this. While searches are
+	// often cancelled, launches are a quarter as long.
 	LaunchTime time.Duration
 
 	// LookupGap makes scrypt on a Device store only one part in LookupGap

@@ -39,8 +39,8 @@ func (h *hasher) useDevice(ctx context.Context, setup Setup) error {
 	shape := opened.Shape()
 	d := &device{
 		Device:  opened,
-		steady:  pace.New(setup.LaunchTime, shape.Grain, min(shape.Most, maxScan)),
-		hurried: pace.New(setup.LaunchTime/4, shape.Grain, min(shape.Most, maxScan)),
+		steady:  pace.New(setup.LaunchTime, shape.Grain, maxScan),
+		hurried: pace.New(setup.LaunchTime/4, shape.Grain, maxScan),
 	}
 	d.crew = crew{
 		size:     shape.Streams,

@@ -134,6 +134,5 @@ var ErrAbsurd = errors.New("powhash: the device reported too many hits")
 type Shape struct {
 	Streams      int    // calls to keep running at once
 	Grain        uint64 // a call is most efficient with a multiple of this many hashes
-	Most         uint64
 	LargestBatch uint64 // inputs in one Hash
 }

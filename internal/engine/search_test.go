@@ -56,7 +56,7 @@ type damaged struct {
 	missed chan struct{}
 }
 
-func (d *damaged) Shape() engine.Shape     { return engine.Shape{Streams: 2, Grain: 64, Most: 64} }
+func (d *damaged) Shape() engine.Shape     { return engine.Shape{Streams: 2, Grain: 64} }
 func (d *damaged) Admit(_, _ uint64) error { return nil }
 func (d *damaged) Distrust()               { d.mended.Store(true) }
 func (d *damaged) Close() error            { return nil }

@@ -21,5 +21,3 @@ func (s *Stream) Loop(m *Meter, n uint64, threads int, launch func(from, to uint
 		from += slice.steps
 	}
 }
-
-type Loop = Meter

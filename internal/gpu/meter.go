@@ -58,7 +58,7 @@ func (j job) expected() (_ time.Duration, sure bool) {
 	if m.took > overhead {
 		most = growth
 	}
-	return time.Duration(float64(m.took) * min(steps, most) * min(threads, 1)), steps <= most && threads < 1.1
+	return time.Duration(float64(m.took) * min(steps, most) * min(threads, 1)), steps <= most && 0.9 < threads && threads < 1.1
 }
 
 func (j job) record(took time.Duration) {

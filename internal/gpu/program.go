@@ -37,11 +37,6 @@ type Program interface {
 type Plan struct {
 	Grain        uint64 // a call is most efficient with a multiple of this many hashes
 	LargestBatch uint64 // inputs in one Hash; zero for any number
-	Most         uint64
-
-	// Exclusive says that calls share memory on the device, so each must end
-	// before the next begins. Otherwise one's head overlaps another's tail.
-	Exclusive bool
 }
 
 // Inputs is a batch on the device.

@@ -57,7 +57,7 @@ func (r *runner) start(ctx context.Context, newProgram func(*Device) (Program, e
 
 func (r *runner) Shape() engine.Shape {
 	plan := r.program.Plan()
-	return engine.Shape{Streams: streams, Grain: plan.Grain, Most: cmp.Or(plan.Most, math.MaxUint64), LargestBatch: cmp.Or(plan.LargestBatch, plan.Most, math.MaxUint64)}
+	return engine.Shape{Streams: streams, Grain: plan.Grain, LargestBatch: cmp.Or(plan.LargestBatch, math.MaxUint64)}
 }
 
 // A call is a scan, a batch or a load.

@@ -51,7 +51,7 @@ func (t *timeline) submit(j job, opened time.Time) (*piece, error) {
 // program's work.
 func (t *timeline) length(j job) time.Duration {
 	expected, _ := j.expected()
-	return min(expected, t.launchTime*3/2)
+	return min(expected, max(t.launchTime*3/2, time.Millisecond))
 }
 
 // through returns the pieces up to p, or all of them for nil.

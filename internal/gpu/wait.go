@@ -66,7 +66,7 @@ func (t *timeline) watch() {
 	}
 	t.mu.Unlock()
 	if oldest != nil {
-		t.awaitClosely(oldest, t.lead()/8)
+		t.awaitClosely(oldest, min(t.lead()/8, time.Millisecond))
 	}
 }
 

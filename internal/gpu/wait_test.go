@@ -154,3 +154,23 @@ func TestSlowClockDoesNotMakeLaunchesEndless(t *testing.T) {
 		}
 	})
 }
+
+// On a GPU, a step takes as long for one thread as for a full house.
+func TestFewerThreadsDoNotFloodTheQueue(t *testing.T) {
+	for _, fewer := range []int{1, 13, 66, 120} {
+		var mostLeft time.Duration
+		synctest.Test(t, func(t *testing.T) {
+			card, m := &card{clockSlowBy: 1, random: rand.New(rand.NewPCG(1, 2))}, new(Meter)
+			s := &Stream{ctx: t.Context(), line: &timeline{queue: card, launchTime: launchTime}}
+			module := &Module{kernels: map[string]driver.Kernel{"": nil}}
+			for _, threads := range []int{132, fewer} {
+				s.Loop(m, 3_000_000, threads, func(from, to uint64) { s.Launch(module, "", Grid{Groups: int(to - from)}) })
+				_ = s.Wait()
+			}
+			mostLeft = card.mostLeft
+		})
+		if mostLeft > 50*time.Millisecond {
+			t.Errorf("with %d threads after 132, up to %v of work was queued", fewer, mostLeft)
+		}
+	}
+}
