@@ -137,85 +137,74 @@ salsa:
 	JB          cell
 	RET
 
-// Set AX and BX to the offsets that u picks, and take u through the round.
-#define WIDE_SCOUT(u, s0, s1) \
-	ANDNL       u, R8, AX; \
-	MOVL        u, DX; \
-	SHRQ        $32, u; \
-	ANDNL       u, R8, BX; \
-	IMULQ       DX, u; \
-	ADDQ        s0(AX*1), u; \
-	XORQ        s1(BX*1), u
-
-// One round of the cell. Masks K1 to K3 select its later lanes.
-#define WIDE_ROUND \
-	WIDE_SCOUT(R9, (CX), 4096(CX)); \
-	VMOVDQA     (CX)(AX*1), X13; \
-	VMOVDQA     4096(CX)(BX*1), X14; \
-	WIDE_SCOUT(R10, (CX), 4096(CX)); \
-	VBROADCASTI32X4 (CX)(AX*1), K1, Z13; \
-	VBROADCASTI32X4 4096(CX)(BX*1), K1, Z14; \
-	WIDE_SCOUT(R11, (CX), 4096(CX)); \
-	VBROADCASTI32X4 (CX)(AX*1), K2, Z13; \
-	VBROADCASTI32X4 4096(CX)(BX*1), K2, Z14; \
-	WIDE_SCOUT(R12, (CX), 4096(CX)); \
-	VBROADCASTI32X4 (CX)(AX*1), K3, Z13; \
-	VBROADCASTI32X4 4096(CX)(BX*1), K3, Z14; \
-	VPSHUFD     $0xb1, Z0, Z15; \
-	VPMULUDQ    Z15, Z0, Z0; \
-	VPADDQ      Z13, Z0, Z0; \
-	VPXORQ      Z14, Z0, Z0
-
 // func mix05x1AVX512(c *chain, size int, save bool)
 TEXT ·mix05x1AVX512(SB), $0-17
 	MOVQ        c+0(FP), DI
 	MOVQ        size+8(FP), SI
-	MOVL        $~0xff0, R8
+	MOVQ        $0xff000000ff0, R8
 	MOVQ        chain_s0(DI), CX
-	MOVL $0xf0, AX; KMOVW AX, K1
-	MOVL $0xf00, AX; KMOVW AX, K2
-	MOVL $0xf000, AX; KMOVW AX, K3
+	MOVQ        chain_s1(DI), DX
 	MOVQ        chain_in(DI), AX
 	MOVQ        chain_other(DI), BX
-	MOVQ -64(AX)(SI*1), R9; XORQ -64(BX)(SI*1), R9
-	MOVQ -48(AX)(SI*1), R10; XORQ -48(BX)(SI*1), R10
-	MOVQ -32(AX)(SI*1), R11; XORQ -32(BX)(SI*1), R11
-	MOVQ -16(AX)(SI*1), R12; XORQ -16(BX)(SI*1), R12
-	VMOVDQU64   -64(AX)(SI*1), Z0
-	VPXORQ      -64(BX)(SI*1), Z0, Z0
+	LOAD(-64, X0, X1, X2, X3)
 	PREFETCHT0 0(BX); PREFETCHT0 64(BX); PREFETCHT0 128(BX); PREFETCHT0 192(BX)
 	XORL        SI, SI
 	PCALIGN     $32
 cell:
+	CMPB        save+16(FP), $0
+	JNE         saving
 	MOVQ        chain_in(DI), AX
 	MOVQ        chain_other(DI), BX
-	XORQ 0(AX)(SI*1), R9; XORQ 0(BX)(SI*1), R9
-	XORQ 16(AX)(SI*1), R10; XORQ 16(BX)(SI*1), R10
-	XORQ 32(AX)(SI*1), R11; XORQ 32(BX)(SI*1), R11
-	XORQ 48(AX)(SI*1), R12; XORQ 48(BX)(SI*1), R12
+	ABSORB(0, X0, X1, X2, X3)
 	PREFETCHT0  256(BX)(SI*1)
-	VMOVDQU64   (AX)(SI*1), Z15
-	VPXORQ      (BX)(SI*1), Z15, Z15
-	VPXORQ      Z15, Z0, Z0
-	CMPB        save+16(FP), $0
-	JEQ         rounds
-	VMOVDQU64   Z15, (BX)(SI*1)
 rounds:
-	WIDE_ROUND
-	WIDE_ROUND
-	WIDE_ROUND
-	WIDE_ROUND
-	WIDE_ROUND
-	WIDE_ROUND
+
+	// Round 0.
+	PICK(X0, AX, BX); PICK(X1, R9, R10); PICK(X2, R11, R12); PICK(X3, R13, R14)
+	LANE(X0, AX, BX, (0)(CX), (0)(DX))
+	LANE(X1, R9, R10, (0)(CX), (0)(DX))
+	LANE(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE(X3, R13, R14, (0)(CX), (0)(DX))
+
+	// Round 1.
+	PICK(X0, AX, BX); PICK(X1, R9, R10); PICK(X2, R11, R12); PICK(X3, R13, R14)
+	LANE(X0, AX, BX, (0)(CX), (0)(DX))
+	LANE(X1, R9, R10, (0)(CX), (0)(DX))
+	LANE(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE(X3, R13, R14, (0)(CX), (0)(DX))
+
+	// Round 2.
+	PICK(X0, AX, BX); PICK(X1, R9, R10); PICK(X2, R11, R12); PICK(X3, R13, R14)
+	LANE(X0, AX, BX, (0)(CX), (0)(DX))
+	LANE(X1, R9, R10, (0)(CX), (0)(DX))
+	LANE(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE(X3, R13, R14, (0)(CX), (0)(DX))
+
+	// Round 3.
+	PICK(X0, AX, BX); PICK(X1, R9, R10); PICK(X2, R11, R12); PICK(X3, R13, R14)
+	LANE(X0, AX, BX, (0)(CX), (0)(DX))
+	LANE(X1, R9, R10, (0)(CX), (0)(DX))
+	LANE(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE(X3, R13, R14, (0)(CX), (0)(DX))
+
+	// Round 4.
+	PICK(X0, AX, BX); PICK(X1, R9, R10); PICK(X2, R11, R12); PICK(X3, R13, R14)
+	LANE(X0, AX, BX, (0)(CX), (0)(DX))
+	LANE(X1, R9, R10, (0)(CX), (0)(DX))
+	LANE(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE(X3, R13, R14, (0)(CX), (0)(DX))
+
+	// Round 5.
+	PICK(X0, AX, BX); PICK(X1, R9, R10); PICK(X2, R11, R12); PICK(X3, R13, R14)
+	LANE(X0, AX, BX, (0)(CX), (0)(DX))
+	LANE(X1, R9, R10, (0)(CX), (0)(DX))
+	LANE(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE(X3, R13, R14, (0)(CX), (0)(DX))
 	MOVQ        chain_out(DI), AX
-	VMOVDQU64   Z0, (AX)(SI*1)
+	STORE(0, X0, X1, X2, X3)
 	ADDQ        $64, SI
 	CMPQ        SI, size+8(FP)
 	JB          cell
-	VEXTRACTI32X4 $1, Z0, X1
-	VEXTRACTI32X4 $2, Z0, X2
-	VEXTRACTI32X4 $3, Z0, X3
-	VZEROUPPER
 	MOVQ        $8, CX
 salsa:
 	SALSA_STEP(X1, X0, X3, 7, X14)
@@ -234,6 +223,12 @@ salsa:
 	ADD(-64, X0, X1, X2, X3)
 	STORE(-64, X0, X1, X2, X3)
 	RET
+saving:
+	MOVQ        chain_in(DI), AX
+	MOVQ        chain_other(DI), BX
+	ABSORB_SAVING(0, X0, X1, X2, X3)
+	PREFETCHT0  256(BX)(SI*1)
+	JMP         rounds
 
 // func mix05x2AVX512(c *chain, size int, save bool)
 TEXT ·mix05x2AVX512(SB), $0-17

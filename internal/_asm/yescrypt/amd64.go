@@ -7,8 +7,8 @@ import (
 	"github.com/powhash/powhash/internal/_asm/salsa"
 )
 
-// But for mixWide, only Salsa20 differs between instruction sets. Intel cores keep
-// the indexed loads of pwxform fused only in the SSE encoding.
+// Only Salsa20 differs between instruction sets. Wider vectors do nothing for
+// pwxform, and Intel cores keep its indexed loads fused only in the SSE encoding.
 //
 // DI is the first chain, SI the offset in the rows, CX and DX are s0 and s1, and
 // R15 is the cursor. Way w holds its cell in X4w to X4w+3.
@@ -70,11 +70,7 @@ func writeAMD64(f *asm.File, name string, isa salsa.ISA) {
 
 	g.fill()
 	for _, v := range versions {
-		if isa == salsa.AVX512 && !v.writes {
-			g.mixWide(v)
-		} else {
-			g.mix(v, 1)
-		}
+		g.mix(v, 1)
 		g.mix(v, 2)
 	}
 }
@@ -129,7 +125,11 @@ func (g amd64) mix(v version, ways int) {
 	for way := range ways {
 		g.inputs(way)
 		g.load(-64, cellX(way))
-		g.prefetchStart()
+		g.Line(func() {
+			for at := 0; at < prefetchBytes; at += 64 {
+				g.Emit("PREFETCHT0 %d(BX)", at)
+			}
+		})
 	}
 	if scouts {
 		for lane, u := range scoutRegs {
@@ -161,28 +161,14 @@ func (g amd64) absorbAll(ways int, scouts bool, absorb asm.Macro) {
 	for way := range ways {
 		g.inputs(way)
 		if scouts {
-			g.absorbScouts()
+			for lane, u := range scoutRegs {
+				g.Line(func() { g.Emit("XORQ %[1]d(AX)(SI*1), %[2]s\nXORQ %[1]d(BX)(SI*1), %[2]s", 16*lane, u) })
+			}
 		}
 		absorb(0, cellX(way))
-		g.prefetchAhead()
+		g.Emit("PREFETCHT0 %d(BX)(SI*1)", prefetchBytes)
 	}
 }
-
-func (g amd64) absorbScouts() {
-	for lane, u := range scoutRegs {
-		g.Line(func() { g.Emit("XORQ %[1]d(AX)(SI*1), %[2]s\nXORQ %[1]d(BX)(SI*1), %[2]s", 16*lane, u) })
-	}
-}
-
-func (g amd64) prefetchStart() {
-	g.Line(func() {
-		for at := 0; at < prefetchBytes; at += 64 {
-			g.Emit("PREFETCHT0 %d(BX)", at)
-		}
-	})
-}
-
-func (g amd64) prefetchAhead() { g.Emit("PREFETCHT0 %d(BX)(SI*1)", prefetchBytes) }
 
 func (g amd64) pwxform(v version, ways int, scouts bool) {
 	boxRegs := asm.Regs{"CX", "DX"}
