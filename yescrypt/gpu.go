@@ -88,21 +88,21 @@ func (p Params) buildProgram(d *gpu.Device, l layout) (gpu.Program, error) {
 	return g, err
 }
 
-func (g *program) source() string {
+func (p *program) source() string {
 	loops := mixSource + smixSource
-	if g.resident {
+	if p.resident {
 		loops = residentSource
 	}
-	return g.defines() + sha2.Source + pbkdf2.Source + salsa.Source + gpu.SifterSource +
+	return p.defines() + sha2.Source + pbkdf2.Source + salsa.Source + gpu.SifterSource +
 		kernelSource + scheduleSource + teamSource + boxesSource + loops
 }
 
-func (g *program) Plan() gpu.Plan { return g.sifter.Plan() }
+func (p *program) Plan() gpu.Plan { return p.sifter.Plan() }
 
 // Rehearsal has a short table, and the reference's answer.
-func (g *program) Rehearsal() (gpu.Program, engine.Answer) {
-	short := *g
-	short.N, short.loop, short.hasPers = min(g.N, rehearsalN), new(gpu.Meter), false
+func (p *program) Rehearsal() (gpu.Program, engine.Answer) {
+	short := *p
+	short.N, short.loop, short.hasPers = min(p.N, rehearsalN), new(gpu.Meter), false
 
 	header := make([]byte, 80)
 	for i := range header {
@@ -114,36 +114,36 @@ func (g *program) Rehearsal() (gpu.Program, engine.Answer) {
 	return &short, engine.Answer{Work: b.Work[0], Result: b.Out[0]}
 }
 
-func (g *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) { g.sifter.Scan(s, g, r, hits) }
+func (p *program) Scan(s *gpu.Stream, r engine.Range, hits *gpu.Buffer) { p.sifter.Scan(s, p, r, hits) }
 
-func (g *program) Hash(s *gpu.Stream, in gpu.Inputs) {
-	if !g.hasPers {
-		s.Upload(g.pers, 0, []byte(g.Pers))
-		g.hasPers = s.Err() == nil
+func (p *program) Hash(s *gpu.Stream, in gpu.Inputs) {
+	if !p.hasPers {
+		s.Upload(p.pers, 0, []byte(p.Pers))
+		p.hasPers = s.Err() == nil
 	}
-	steps, saves := g.revisits()
-	if steps += g.N; g.Version == Version10 {
-		steps += g.R - 1
+	steps, saves := p.revisits()
+	if steps += p.N; p.Version == Version10 {
+		steps += p.R - 1
 	}
-	shape := []uint32{uint32(g.N), uint32(g.R), uint32(saves)}
-	batch, pers := g.batch(in)
-	grid := g.grid(in.Count)
+	shape := []uint32{uint32(p.N), uint32(p.R), uint32(saves)}
+	batch, pers := p.batch(in)
+	grid := p.grid(in.Count)
 
-	s.Launch(g.module, "begin", threads(8*in.Count), shape, batch, in.Headers, pers, g.tables, g.keys)
-	s.Launch(g.module, "fill", threads(in.Count), shape, batch, g.tables, g.boxes)
-	s.Loop(g.loop, uint64(steps), grid.Groups, func(from, to uint64) {
-		s.Launch(g.module, "smix", grid, shape, uint32(g.width), uint32(from), uint32(to), g.tables, g.boxes)
+	s.Launch(p.module, "begin", threads(8*in.Count), shape, batch, in.Headers, pers, p.tables, p.keys)
+	s.Launch(p.module, "fill", threads(in.Count), shape, batch, p.tables, p.boxes)
+	s.Loop(p.loop, uint64(steps), grid.Groups, func(from, to uint64) {
+		s.Launch(p.module, "smix", grid, shape, uint32(p.width), uint32(from), uint32(to), p.tables, p.boxes)
 	})
-	s.Launch(g.module, "end", threads(in.Count), shape, batch, pers, g.tables, g.keys, in.Results)
+	s.Launch(p.module, "end", threads(in.Count), shape, batch, pers, p.tables, p.keys, in.Results)
 }
 
 // batch returns the kernels' Batch, and the buffer that holds the personalization.
-func (g *program) batch(in gpu.Inputs) ([]uint32, *gpu.Buffer) {
+func (p *program) batch(in gpu.Inputs) ([]uint32, *gpu.Buffer) {
 	count, size := uint32(in.Count), uint32(in.Length)
-	if g.PersIsHeader {
+	if p.PersIsHeader {
 		return []uint32{count, size, size, size}, in.Headers
 	}
-	return []uint32{count, size, uint32(len(g.Pers)), 0}, g.pers
+	return []uint32{count, size, uint32(len(p.Pers)), 0}, p.pers
 }
 
 func threads(n int) gpu.Grid {

@@ -50,7 +50,7 @@ func TestLayoutFor(t *testing.T) {
 }
 
 // Any device can run the layouts that others would choose. Launches of one step
-// each show that a hash can resume anywhere.
+// each show that a hash can resume anywhere, and long ones that a step leads to the next.
 func TestOtherLayouts(t *testing.T) {
 	skipIfShort(t)
 	for name, l := range map[string]layout{
@@ -75,20 +75,21 @@ func TestOtherLayouts(t *testing.T) {
 				for i := range work {
 					work[i] = want[i].Work
 				}
-				h, err := a.New(t.Context(), powhash.Config{Device: d, LaunchTime: time.Nanosecond})
-				if err != nil && maxShared > 0 && maxShared < l.grid(1).Shared {
-					t.Skipf("the device has only %d bytes of shared memory", maxShared)
-				}
-				if err != nil {
-					t.Fatal(err)
-				}
-				defer h.Close()
-				if err := h.HashBatch(t.Context(), work, got); err != nil {
-					t.Fatal(err)
-				}
-				for i := range got {
-					if got[i] != want[i].Result {
-						t.Errorf("hash %d is %v, want %v", i, got[i].Digest, want[i].Digest)
+				for _, launchTime := range []time.Duration{time.Nanosecond, time.Second} {
+					h, err := a.New(t.Context(), powhash.Config{Device: d, LaunchTime: launchTime})
+					if err != nil && maxShared > 0 && maxShared < l.grid(1).Shared {
+						t.Skipf("the device has only %d bytes of shared memory", maxShared)
+					}
+					if err != nil {
+						t.Fatal(err)
+					}
+					if err := errors.Join(h.HashBatch(t.Context(), work, got), h.Close()); err != nil {
+						t.Fatal(err)
+					}
+					for i := range got {
+						if got[i] != want[i].Result {
+							t.Errorf("hash %d is %v, want %v", i, got[i].Digest, want[i].Digest)
+						}
 					}
 				}
 			})
