@@ -37,7 +37,13 @@ func skipIfShort(t *testing.T) {
 	}
 }
 
-func TestConformance(t *testing.T) { eachVersion(t, conformance.Run) }
+func TestConformance(t *testing.T) {
+	eachVersion(t, conformance.Run)
+	t.Run("r8", func(t *testing.T) { // for which NVIDIA GPUs have a kernel of their own
+		skipIfShort(t)
+		conformance.Run(t, suite(Params{Version: Version05, N: 8, R: residentR, PersIsHeader: true, Sapling: true}))
+	})
+}
 
 func TestFaults(t *testing.T) {
 	skipIfShort(t)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/cuda"
+	"github.com/powhash/powhash/internal/driver"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/opencl"
 )
@@ -107,6 +108,10 @@ var devices = sync.OnceValue(func() []subject {
 	first := func(name string, list func() ([]powhash.Device, error)) subject {
 		found, err := list()
 		if found = slices.DeleteFunc(found, isEmulator); len(found) > 0 {
+			if found[0].GPU {
+				// Left open, since a GPU takes most of a second to open and each test does so.
+				_, _ = driver.Open(found[0])
+			}
 			return subject{name: name, config: powhash.Config{Device: found[0]}}
 		}
 		if err == nil {
