@@ -19,7 +19,8 @@ i386() { GOARCH=386 short_tests generic; }
 big_endian() { GOARCH=s390x short_tests generic -exec qemu-s390x; }
 
 # qemu faults on an instruction that its CPU lacks. None of these has SHA-NI or AVX-512.
-x86() { echo "qemu-x86_64 -cpu $1,check=off"; }
+# glibc is kept from its AVX2 routines, which fault under qemu when BMI is taken away.
+x86() { echo "qemu-x86_64 -cpu $1,check=off -E GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2"; }
 no_avx2() { short_tests sse2,generic -exec "$(x86 qemu64)"; }
 no_bmi2() { short_tests avx2,sse2 -exec "$(x86 Haswell,-bmi2)"; }
 no_sha_ni() { short_tests avx2,sse2 -exec "$(x86 Haswell)"; }
