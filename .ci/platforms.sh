@@ -18,6 +18,14 @@ arm64() { GOARCH=arm64 short_tests neon,sha2 -exec 'qemu-aarch64 -L /usr/aarch64
 i386() { GOARCH=386 short_tests generic; }
 big_endian() { GOARCH=s390x short_tests generic -exec qemu-s390x; }
 
+# Zen 5 has kernels of its own, and Zen 4 uses those of every other core.
+tunings() {
+	local core
+	for core in zen4 zen5; do
+		short_tests "$(backends),$core" -ldflags "-X $(go list ./internal/cpu).pretend=$core"
+	done
+}
+
 # qemu faults on an instruction that its CPU lacks. None of these has SHA-NI or AVX-512.
 # glibc is kept from its AVX2 routines, which fault under qemu when BMI is taken away.
 x86() { echo "qemu-x86_64 -cpu $1,check=off -E GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2"; }

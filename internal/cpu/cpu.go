@@ -31,8 +31,4 @@ var (
 	// MixesSSEAndAVX reports that SSE instructions, which those of SHA-NI are,
 	// run at full speed among wide AVX ones. On Intel each switch is slow.
 	MixesSSEAndAVX = amd64 && cpuid.CPU.VendorID == cpuid.AMD
-
-	// SplitsAVX512 reports that each 512-bit instruction runs as two halves, as
-	// on Zen 4, so that wide vectors do no more in a cycle than narrow ones.
-	SplitsAVX512 = AVX512 && cpuid.CPU.VendorID == cpuid.AMD && cpuid.CPU.Family == 0x19
 )
