@@ -22,12 +22,17 @@ type method struct {
 	keccak    keccak.ISA
 }
 
-// memoryWidth is the most hashes that are worth having in flight in main memory.
-const memoryWidth = 16
-
 // cacheShare is the bytes of table that a thread can expect to stay in cache when
 // all are busy. A virtual machine does not see who else shares it, hence the limit.
 var cacheShare = uint64(min(max(cpu.L2+cpuid.CPU.Cache.L3/max(cpuid.CPU.LogicalCores, 1), 512<<10), 4<<20))
+
+// memoryWidth returns the most hashes that are worth having in flight in main memory.
+func memoryWidth() int {
+	if cpu.ManyMisses {
+		return 32
+	}
+	return 16
+}
 
 // usable returns the methods that this machine can run, fastest first, with the
 // widths and shapes that suit N.
@@ -35,7 +40,7 @@ func (p Params) usable() (list []method) {
 	spills := func(hashes int) bool { return uint64(hashes)*p.N*entrySize > cacheShare }
 	for _, m := range methods() {
 		if m.available {
-			m.widths = slices.DeleteFunc(slices.Clone(m.widths), func(w int) bool { return w > memoryWidth && spills(w) })
+			m.widths = slices.DeleteFunc(slices.Clone(m.widths), func(w int) bool { return w > memoryWidth() && spills(w) })
 			m.shapes = slices.DeleteFunc(slices.Clone(m.shapes), func(s shape) bool { return s.needsCache && spills(s.group) })
 			list = append(list, m)
 		}

@@ -20,11 +20,11 @@ func methods() []method {
 		widths: []int{32, 16, 8, 4, 2, 1},
 		shapes: []shape{
 			{salsa: salsaAVX512x32, chacha: chachaAVX512x32, group: 32, perVector: 16, words: 1, needsCache: true},
-			{salsa: salsaAVX512x16, chacha: chachaAVX512x16, group: 16, perVector: 16, words: 1, needsCache: true},
+			{salsa: salsaAVX512x16, chacha: chachaAVX512x16, group: 16, perVector: 16, words: 1, needsCache: !cpu.ManyMisses},
 			{salsa: salsaAVX512x8, chacha: chachaAVX512x8, group: 8, perVector: 4, words: 4},
 			{salsa: salsaAVX512x4, chacha: chachaAVX512x4, group: 4, perVector: 4, words: 4},
 			pair,
-			{salsa: salsaAVX512x1, chacha: chachaAVX512x1, group: 1, perVector: 1, words: 4},
+			lone(salsaAVX512x1, chachaAVX512x1),
 		},
 	}, {
 		name: "avx2", available: cpu.AVX2, sha2: narrowSHA2, keccak: keccak.AVX2,
@@ -33,10 +33,24 @@ func methods() []method {
 			{salsa: salsaAVX2x12, chacha: chachaAVX2x12, group: 12, perVector: 2, words: 4, needsCache: true},
 			{salsa: salsaAVX2x6, chacha: chachaAVX2x6, group: 6, perVector: 2, words: 4},
 			pair,
-			{salsa: salsaAVX2x1, chacha: chachaAVX2x1, group: 1, perVector: 1, words: 4},
+			lone(salsaAVX2x1, chachaAVX2x1),
 		},
 	}, generic}
 }
+
+// lone returns the shape for one hash, which waits for each of its instructions in turn.
+func lone(salsa, chacha func(*pass)) shape {
+	if cpu.SlowVectors {
+		return shape{salsa: salsaScalar, chacha: chachaScalar, group: 1, perVector: 1, words: entryWords}
+	}
+	return shape{salsa: salsa, chacha: chacha, group: 1, perVector: 1, words: 4}
+}
+
+//go:noescape
+func salsaScalar(p *pass)
+
+//go:noescape
+func chachaScalar(p *pass)
 
 //go:noescape
 func salsaAVX512x32(p *pass)

@@ -54,12 +54,18 @@ func main() {
 		groupedNEON(f, m, 2)
 		groupedNEON(f, m, 4)
 	})
+	for _, m := range scalarMixes {
+		asm.Generate(path(m.name, "scalar", "amd64"), m.write)
+	}
+}
+
+func path(mix, isa, arch string) string {
+	return fmt.Sprintf("../../../scrypt/%s_%s_%s.s", mix, isa, arch)
 }
 
 func generate(name, arch string, isa salsa.ISA, kernels func(*asm.File, mix)) {
-	path := func(mix string) string { return fmt.Sprintf("../../../scrypt/%s_%s_%s.s", mix, name, arch) }
-	asm.Generate(path("salsa"), func(f *asm.File) { kernels(f, mix{salsa.New(f, isa), "salsa", func(string) {}}) })
-	asm.Generate(path("chacha"), func(f *asm.File) {
+	asm.Generate(path("salsa", name, arch), func(f *asm.File) { kernels(f, mix{salsa.New(f, isa), "salsa", func(string) {}}) })
+	asm.Generate(path("chacha", name, arch), func(f *asm.File) {
 		c := newChaCha(f, isa)
 		kernels(f, mix{c, "chacha", c.begin})
 	})
