@@ -6,10 +6,14 @@ import "github.com/powhash/powhash/internal/cpu"
 
 // methods returns every fast backend of this architecture, fastest first.
 func methods() []method {
+	lone05 := mix05x1AVX512
+	if cpu.SlowVectors {
+		lone05 = mix05x1Scouting
+	}
 	return []method{
 		{
 			name: "avx512", available: cpu.AVX512, fill: fillAVX512,
-			mix05: []mixFunc{mix05x1AVX512, mix05x2AVX512},
+			mix05: []mixFunc{lone05, mix05x2AVX512},
 			mix10: []mixFunc{mix10x1AVX512, mix10x2AVX512},
 		},
 		{
@@ -26,6 +30,9 @@ func fillAVX512(c *chain, rounds int)
 
 //go:noescape
 func mix05x1AVX512(c *chain, size int, save bool)
+
+//go:noescape
+func mix05x1Scouting(c *chain, size int, save bool)
 
 //go:noescape
 func mix05x2AVX512(c *chain, size int, save bool)

@@ -70,8 +70,12 @@ func writeAMD64(f *asm.File, name string, isa salsa.ISA) {
 
 	g.fill()
 	for _, v := range versions {
-		g.mix(v, 1)
-		g.mix(v, 2)
+		// A lone yespower hash waits on the second-level cache, and has time to spare.
+		g.mix(v, 1, v.writes, name)
+		g.mix(v, 2, false, name)
+	}
+	if isa == salsa.AVX512 {
+		g.mix(versions[0], 1, true, "Scouting")
 	}
 }
 
@@ -112,11 +116,8 @@ func (g amd64) fill() {
 	g.Emit("CMPQ SI, $128\nJB cell\nRET")
 }
 
-func (g amd64) mix(v version, ways int) {
-	// A lone yespower hash waits on the second-level cache, and has time to spare.
-	scouts := ways == 1 && v.writes
-
-	startMix(g.File, v, ways, g.isa)
+func (g amd64) mix(v version, ways int, scouts bool, name string) {
+	startMix(g.File, v, ways, name)
 	g.Emit("MOVQ c+0(FP), DI\nMOVQ size+8(FP), SI\nMOVQ $%#x, R8", v.mask<<32|v.mask)
 	g.Emit("MOVQ chain_s0(DI), CX\nMOVQ chain_s1(DI), DX")
 	if v.writes {
