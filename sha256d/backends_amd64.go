@@ -39,6 +39,9 @@ func methods() []method {
 		},
 		generic,
 	}
+	if cpu.SlowVectors {
+		list[0].scan = scanAVX512x3
+	}
 	if cpu.SplitsAVX512 {
 		list[0], list[1] = list[1], list[0]
 	}
@@ -100,6 +103,9 @@ func scanAVX2SHANI(j *job, first uint32, hits []uint16)
 
 //go:noescape
 func scanAVX512(j *job, first uint32, hits []uint16)
+
+//go:noescape
+func scanAVX512x3(j *job, first uint32, hits []uint16)
 
 //go:noescape
 func scanSHANI(j *job, first uint32, hits []uint16)

@@ -41,11 +41,11 @@ type Schedule struct {
 	Width
 	f      *asm.File
 	latest asm.Regs
+	first  int // where its word 0 is among those in memory
 
-	AddWord   asm.Macro // (word, x) adds a word in memory to every lane of x
-	Sigma1    asm.Macro // (x) replaces x with σ1(x)
-	AddSigma0 asm.Macro // (t, x) adds σ0 of word t to x
-	expand    asm.Macro
+	AddWord           asm.Macro // (word, x) adds a word in memory to every lane of x
+	Sigma1            asm.Macro // (x) replaces x with σ1(x)
+	addSigma0, expand asm.Macro
 }
 
 // NewSchedule defines the macros of a schedule, which takes five registers from
@@ -70,7 +70,7 @@ func NewSchedule(f *asm.File, w Width, firstReg int) *Schedule {
 	f.Doc("x = σ1(x)")
 	s.Sigma1 = f.Define("SIGMA1(x)", func() { s.sigma("x", "x", ror(17), ror(19), shr(10)) })
 	f.Doc("x += σ0(W(t))")
-	s.AddSigma0 = f.Define("ADD_SIGMA0(t, x)", func() {
+	s.addSigma0 = f.Define("ADD_SIGMA0(t, x)", func() {
 		s.Move("W(t)", "T2")
 		s.sigma("T2", "T2", ror(7), ror(18), shr(3))
 		f.Emit("VPADDD T2, x, x")
@@ -79,7 +79,7 @@ func NewSchedule(f *asm.File, w Width, firstReg int) *Schedule {
 	s.expand = f.Define("EXPAND(t, x)", func() {
 		s.Sigma1("x")
 		f.Emit("VPADDD W(t-7), x, x\nVPADDD W(t-16), x, x")
-		s.AddSigma0("t-15", "x")
+		s.addSigma0("t-15", "x")
 		s.Move("x", "W(t)")
 	})
 	return s
@@ -88,11 +88,17 @@ func NewSchedule(f *asm.File, w Width, firstReg int) *Schedule {
 // Word returns the register that holds word t until word t+2 replaces it.
 func (s *Schedule) Word(t int) string { return s.latest.At(t) }
 
+// W returns where word t is in memory.
+func (s *Schedule) W(t int) string { return fmt.Sprintf("W(%d)", s.first+t) }
+
+// AddSigma0 adds σ0 of word t to x.
+func (s *Schedule) AddSigma0(t int, x string) { s.addSigma0(s.first+t, x) }
+
 // Expand computes word t from the earlier ones.
-func (s *Schedule) Expand(t int) { s.expand(t, s.Word(t)) }
+func (s *Schedule) Expand(t int) { s.expand(s.first+t, s.Word(t)) }
 
 // Store saves word t from its register.
-func (s *Schedule) Store(t int) { s.Move(s.Word(t), fmt.Sprintf("W(%d)", t)) }
+func (s *Schedule) Store(t int) { s.Move(s.Word(t), s.W(t)) }
 
 // Move copies a vector.
 func (s *Schedule) Move(from, to string) {
@@ -189,6 +195,20 @@ func NewVector(f *asm.File, w Width) *Vector {
 		f.Emit("VPADDD T2, h, h")
 	})
 	return v
+}
+
+// Streams returns v and two more for EVEX, in registers 16 to 31 and in the next
+// 128 words of memory. They share v's macros and temporaries. A new one's schedule
+// borrows registers of its state, so it must be finished before its rounds.
+func (v *Vector) Streams() []*Vector {
+	streams := []*Vector{v}
+	for i := range 2 {
+		schedule, next := *v.Schedule, *v
+		next.Schedule, next.state = &schedule, asm.Range(v.Prefix, 16+8*i, 8)
+		schedule.latest, schedule.first = next.state[:2], 64*(i+1)
+		streams = append(streams, &next)
+	}
+	return streams
 }
 
 // State returns the registers that hold a to h before round t.

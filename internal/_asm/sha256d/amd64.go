@@ -20,10 +20,10 @@ func enter(f *asm.File, isa string, frame int) {
 // loop repeats body, and moves W(t) and the job's fields on by some words for
 // each turn. Loops keep a kernel in the cache of decoded instructions even when
 // another thread shares the core.
-func loop(f *asm.File, b *block, turns, words int, w rounds.Width, body func()) {
-	f.Emit("MOVL $%d, R11\n%sRounds:", turns, b.name)
+func loop(f *asm.File, label string, turns, words int, w rounds.Width, body func()) {
+	f.Emit("MOVL $%d, R11\n%s:", turns, label)
 	body()
 	f.Emit("ADDQ $%d, BX\nADDQ $%d, SI", words*w.Bytes(), words*4)
-	f.Emit("DECL R11\nJNZ %sRounds", b.name)
+	f.Emit("DECL R11\nJNZ %s", label)
 	f.Emit("SUBQ $%d, BX\nSUBQ $%d, SI", turns*words*w.Bytes(), turns*words*4)
 }

@@ -60,6 +60,15 @@ func (b *block) field(name string, i int) string {
 	return fmt.Sprintf("%s(block_%s, %d)", strings.ToUpper(b.name), name, i)
 }
 
+// round runs as much of round t as matters.
+func (b *block) round(v *rounds.Vector, t int) {
+	if t < b.wholeRounds {
+		v.Round(t)
+	} else {
+		v.HalfRound(t)
+	}
+}
+
 // expand computes word t, which varies.
 func (b *block) expand(f *asm.File, s *rounds.Schedule, t int) {
 	if b.varies[t-2] && b.varies[t-7] && b.varies[t-15] && b.varies[t-16] {
@@ -83,7 +92,7 @@ func (b *block) expandByTerms(f *asm.File, s *rounds.Schedule, t int) {
 	}
 	for _, back := range []int{7, 16} {
 		if b.varies[t-back] {
-			f.Emit("VPADDD W(%d), %[2]s, %[2]s", t-back, w)
+			f.Emit("VPADDD %s, %[2]s, %[2]s", s.W(t-back), w)
 		}
 	}
 	if b.varies[t-15] {

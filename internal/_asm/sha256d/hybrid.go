@@ -157,7 +157,7 @@ func (h *hybrid) setUp() {
 	}
 	// The loop takes all the terms of word 31 from the schedule.
 	h.f.Emit("VPBROADCASTD %s, T0", digest.field("words", 15))
-	h.Move("T0", "W(15)")
+	h.Move("T0", h.W(15))
 }
 
 // phase runs the rounds of one block, with R10 at its pairs. Beside them it
@@ -182,7 +182,7 @@ func (h *hybrid) phase(running, next *block, fill func()) {
 	})
 
 	// Two words of the schedule are as long as their pairs, so BX serves both.
-	loop(f, running, h.turns, 2*h.pairs, h.Width, func() {
+	loop(f, running.name+"Rounds", h.turns, 2*h.pairs, h.Width, func() {
 		f.Interleave(4,
 			func() { h.run(lastStreams, loopStep, loopStep+h.steps) },
 			func() { h.schedule(next, loopPair, loopPair+h.pairs) })
@@ -256,7 +256,7 @@ func (h *hybrid) gatherDigest() {
 			}
 			h.f.Emit("VPUNPCK%cQDQ %s, %s, T2", "LH"[i%2], y, x)
 			h.AddWord(header.field("start", t), "T2")
-			h.Move("T2", fmt.Sprintf("W(%d)", t))
+			h.Move("T2", h.W(t))
 		}
 	}
 }
@@ -283,7 +283,7 @@ func (h *hybrid) schedule(b *block, fromStep, toStep int) {
 			case !b.varies[t]:
 				h.zero(h.Word(t)) // wk holds the word
 			case t < 16:
-				h.Move(fmt.Sprintf("W(%d)", t), h.Word(t))
+				h.Move(h.W(t), h.Word(t))
 			case step < steps-h.turns*h.pairs:
 				b.expandByTerms(h.f, h.Schedule, t)
 			default: // in the loop, where one text serves several words

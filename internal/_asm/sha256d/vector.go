@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	asm "github.com/powhash/powhash/internal/_asm"
 	"github.com/powhash/powhash/internal/_asm/rounds"
 )
@@ -63,12 +61,7 @@ func scanVector(f *asm.File, isa string, w rounds.Width) {
 	vectorRounds(f, v, header)
 
 	f.Section("Its digest is the next message.")
-	for t, reg := range v.State(64) {
-		f.Line(func() {
-			v.AddWord(header.field("start", t), reg)
-			v.Move(reg, fmt.Sprintf("W(%d)", t))
-		})
-	}
+	storeDigest(f, v)
 	vectorRounds(f, v, digest)
 
 	f.Section("Compare the top 32 bits.")
@@ -76,16 +69,30 @@ func scanVector(f *asm.File, isa string, w rounds.Width) {
 	f.Emit("ADDQ $2, DI\nDECQ CX\nJNZ group\nVZEROUPPER\nRET")
 }
 
-// vectorRounds runs the rounds of a block whose varying words are in memory.
-func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
+// storeDigest finishes the header's state, and makes it the first words of a message.
+func storeDigest(f *asm.File, v *rounds.Vector) {
+	for t, reg := range v.State(64) {
+		f.Line(func() {
+			v.AddWord(header.field("start", t), reg)
+			v.Move(reg, v.W(t))
+		})
+	}
+}
+
+// loadEarly sets the state to that after the round of the first word that varies.
+func loadEarly(f *asm.File, v *rounds.Vector, b *block) {
 	for i, reg := range v.State(b.first + 1) {
 		f.Emit("VPBROADCASTD %s, %s", b.field("early", i), reg)
 		if i%4 == 0 {
-			f.Emit("VPADDD W(%d), %[2]s, %[2]s", b.first, reg)
+			f.Emit("VPADDD %s, %[2]s, %[2]s", v.W(b.first), reg)
 		}
 	}
 	v.Begin(b.first + 1)
+}
 
+// vectorRounds runs the rounds of a block whose varying words are in memory.
+func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
+	loadEarly(f, v, b)
 	round := func(t int) {
 		f.Line(func() {
 			k, h := b.field("wk", t), v.State(t)[7]
@@ -93,16 +100,12 @@ func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
 			case !b.varies[t]:
 				v.AddWord(k, h)
 			case t < 16:
-				v.AddWK(k, fmt.Sprintf("W(%d)", t), h)
+				v.AddWK(k, v.W(t), h)
 			default:
 				b.expand(f, v.Schedule, t)
 				v.AddWK(k, v.Word(t), h)
 			}
-			if t < b.wholeRounds {
-				v.Round(t)
-			} else {
-				v.HalfRound(t)
-			}
+			b.round(v, t)
 		})
 	}
 	run := func(from, to int) {
@@ -115,6 +118,6 @@ func vectorRounds(f *asm.File, v *rounds.Vector, b *block) {
 	const turns, period = 3, 8
 	loopStart := b.wholeRounds - turns*period
 	run(b.first+1, loopStart)
-	loop(f, b, turns, period, v.Width, func() { run(loopStart, loopStart+period) })
+	loop(f, b.name+"Rounds", turns, period, v.Width, func() { run(loopStart, loopStart+period) })
 	run(b.wholeRounds, b.last()+1)
 }
