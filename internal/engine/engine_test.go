@@ -74,6 +74,37 @@ func TestOnlyTheAutomaticChoiceFallsBack(t *testing.T) {
 	}
 }
 
+// A blindLane offers every nonce of a range but one.
+type blindLane struct {
+	engine.Kernel
+	lane uint64
+}
+
+func (k blindLane) Scan(_ engine.Stop, r engine.Range, candidates []uint64) ([]uint64, error) {
+	for i := range r.Count {
+		if i != k.lane {
+			candidates = append(candidates, r.Start+i)
+		}
+	}
+	return candidates, nil
+}
+
+func TestSelfTestScansEveryLane(t *testing.T) {
+	for lane, fails := range map[uint64]bool{0: true, 1: true, 47: true, 63: true, 1 << 40: false} {
+		h, err := toy.New(func(s *engine.Spec) {
+			sound, work := s.Backends[0].New, toy.Work(1000, 0)
+			s.Backends[0].New = func(width int, scratch []byte) engine.Kernel { return blindLane{sound(width, scratch), lane} }
+			s.SelfTest = func() engine.Answer { return engine.Answer{Work: work, Result: toy.Hash(work)} }
+		}).New(t.Context(), powhash.Config{Backend: "wide"})
+		if err == nil {
+			err = h.Close()
+		}
+		if (err != nil) != fails {
+			t.Errorf("blind in lane %d: %v", lane, err)
+		}
+	}
+}
+
 func TestThreadsBoundEveryCall(t *testing.T) {
 	family := toy.New()
 	h := conformance.Open(t, family, powhash.Config{Threads: 3})

@@ -39,7 +39,7 @@ func (p plan) selfTest(ctx context.Context, spec *Spec) error {
 	p.threads = 1
 	trial := NewAlgorithm(nil, *spec)
 	h, _ := trial.assemble(p, powhash.Config{})
-	if err := errors.Join(h.answer(ctx, known, p.width), h.Close()); err != nil {
+	if err := errors.Join(h.answer(ctx, known, p.width), h.scanLanes(ctx, known), h.Close()); err != nil {
 		return fmt.Errorf("powhash: the %s backend of %s failed its self-test: %w", p.backend.Name, spec.Name, err)
 	}
 	return nil
@@ -61,6 +61,40 @@ func (h *hasher) answer(ctx context.Context, known Answer, width int) error {
 	}
 	if slices.ContainsFunc(append(lanes, alone, searched), func(r powhash.Result) bool { return r != known.Result }) {
 		return errWrongAnswer
+	}
+	return nil
+}
+
+// mostScanLanes is at least as many nonces as any Scanner has in flight.
+const mostScanLanes = 64
+
+// scanLanes makes a Scanner find the known nonce in each of its lanes.
+func (h *hasher) scanLanes(ctx context.Context, known Answer) error {
+	w, err := h.cpu.borrow(ctx)
+	if err != nil {
+		return err
+	}
+	defer h.cpu.giveBack(w)
+	scanner, ok := w.kernel.(Scanner)
+	if !ok {
+		return nil
+	}
+	epoch, err := h.acquire(ctx, known.Height)
+	if err != nil {
+		return err
+	}
+	defer epoch.Release()
+
+	nonce := h.spec.Nonce(known.Header)
+	for lane := range min(mostScanLanes, nonce+1) {
+		r := Range{Work: known.Work, Target: known.Digest.BE(), Start: nonce - lane, Count: lane + 1, Epoch: epoch}
+		candidates, err := scanner.Scan(ctx, r, nil)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(candidates, nonce) {
+			return errWrongAnswer
+		}
 	}
 	return nil
 }
