@@ -18,7 +18,7 @@ arm64() { GOARCH=arm64 short_tests neon,sha2 -exec 'qemu-aarch64 -L /usr/aarch64
 i386() { GOARCH=386 short_tests generic; }
 big_endian() { GOARCH=s390x short_tests generic -exec qemu-s390x; }
 
-# Zen 5 has kernels of its own, and Zen 4 uses those that other cores do.
+# Between them, these two cores choose every kernel.
 tunings() {
 	local core
 	for core in zen4 zen5; do

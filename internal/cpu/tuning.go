@@ -26,7 +26,7 @@ var (
 	ManyMisses = AVX512 && core == "zen5"
 )
 
-// coreOf names the cores that have kernels of their own. Zen 3 shares Zen 4's family.
+// coreOf names the cores that the flags above tell apart. Zen 3 shares Zen 4's family.
 func coreOf(vendor cpuid.Vendor, family int) string {
 	if vendor != cpuid.AMD {
 		return ""
