@@ -12,6 +12,7 @@ package opencl
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/driver"
@@ -39,7 +40,13 @@ func Devices() ([]powhash.Device, error) {
 	return slices.Concat(gpus, others), nil
 }
 
+// enumerating lets one caller list devices at a time. A runtime finds its devices on the
+// first call, and meanwhile PoCL tells other callers that it has none.
+var enumerating sync.Mutex
+
 func enumerate() ([]device, error) {
+	enumerating.Lock()
+	defer enumerating.Unlock()
 	if err := load(); err != nil {
 		return nil, err
 	}
