@@ -124,9 +124,8 @@ func withDirtyScratch(b engine.Backend) engine.Backend {
 
 func isEmulator(d powhash.Device) bool { return strings.Contains(d.Name, "Oclgrind") }
 
-// devices lists each driver's first GPU, or else its first device, or why it has none.
-// They are followed by the same in disguise, as each card that POWHASH_CARDS names.
-var devices = sync.OnceValue(func() []subject {
+// driverDevices lists each driver's first GPU, or else its first device, or why it has none.
+var driverDevices = sync.OnceValue(func() []subject {
 	first := func(name string, list func() ([]powhash.Device, error)) subject {
 		found, err := list()
 		found = slices.DeleteFunc(found, isEmulator)
@@ -142,7 +141,13 @@ var devices = sync.OnceValue(func() []subject {
 		}
 		return subject{name: name, missing: err}
 	}
-	byDialect := []subject{driver.OpenCL: first("opencl", opencl.Devices), driver.CUDA: first("cuda", cuda.Devices)}
+	return []subject{driver.OpenCL: first("opencl", opencl.Devices), driver.CUDA: first("cuda", cuda.Devices)}
+})
+
+// devices lists driverDevices, and then the same in disguise, as each card that POWHASH_CARDS
+// names. Each call makes new disguises, so that parallel tests do not share one card's memory.
+func devices() []subject {
+	byDialect := driverDevices()
 	list := slices.Clone(byDialect)
 	for _, name := range strings.FieldsFunc(os.Getenv("POWHASH_CARDS"), func(r rune) bool { return r == ',' }) {
 		if name == "plain" {
@@ -153,7 +158,7 @@ var devices = sync.OnceValue(func() []subject {
 		}
 	}
 	return list
-})
+}
 
 // as returns the subject with its device in disguise.
 func (s subject) as(name string, disguise func(powhash.Device) powhash.Device) subject {
@@ -164,7 +169,7 @@ func (s subject) as(name string, disguise func(powhash.Device) powhash.Device) s
 }
 
 func deviceSubjects(a powhash.Algorithm, c powhash.Config) []subject {
-	list := slices.Clone(devices())
+	list := devices()
 	for i := range list {
 		c.Device = list[i].config.Device
 		list[i].algorithm, list[i].config = a, c
