@@ -21,16 +21,22 @@ func fastBackends(core cpu.Core) []fastBackend {
 	if core.SharedPorts {
 		single10, single10SSE2 = blockMix10x1AVX512, blockMix10x1SSE2
 	}
+	// A third hash of version 1.0 hides more of that wait, if the core can have its misses
+	// outstanding. It gains nothing on Sapphire Rapids, and costs Zen 3 a tenth.
+	var third10 []blockMixFunc
+	if core.ManyMisses {
+		third10 = []blockMixFunc{blockMix10x3SSE2}
+	}
 	return []fastBackend{
 		{
 			name: "avx512", available: cpu.AVX512, blockMixSalsa: blockMixSalsaAVX512,
 			blockMix05: []blockMixFunc{single05, blockMix05x2AVX512},
-			blockMix10: []blockMixFunc{single10, blockMix10x2AVX512},
+			blockMix10: append([]blockMixFunc{single10, blockMix10x2AVX512}, third10...),
 		},
 		{
 			name: "sse2", available: true, blockMixSalsa: blockMixSalsaSSE2,
 			blockMix05: []blockMixFunc{blockMix05x1SSE2, blockMix05x2SSE2},
-			blockMix10: []blockMixFunc{single10SSE2, blockMix10x2SSE2},
+			blockMix10: append([]blockMixFunc{single10SSE2, blockMix10x2SSE2}, third10...),
 		},
 		generic,
 	}

@@ -672,8 +672,10 @@ rounds:
 	ANDL        R8, R15
 	MOVQ        state_out(DI), AX
 	STORE(0, X0, X1, X2, X3)
+	PREFETCHT0  512(AX)(SI*1)
 	MOVQ        (state_out+1*state__size)(DI), AX
 	STORE(0, X4, X5, X6, X7)
+	PREFETCHT0  512(AX)(SI*1)
 	ADDQ        $64, SI
 	CMPQ        SI, size+8(FP)
 	JB          subBlock
@@ -709,5 +711,180 @@ writingBack:
 	MOVQ        (state_in+1*state__size)(DI), AX
 	MOVQ        (state_vj+1*state__size)(DI), BX
 	XOR_IN_WRITE_BACK(0, X4, X5, X6, X7)
+	PREFETCHT0  256(BX)(SI*1)
+	JMP         rounds
+
+// func blockMix10x3SSE2(st *state, size int, writeBack bool)
+TEXT ·blockMix10x3SSE2(SB), $0-17
+	MOVQ        st+0(FP), DI
+	MOVQ        size+8(FP), SI
+	MOVQ        $0x7ff000007ff0, R8
+	MOVQ        state_s0(DI), CX
+	MOVQ        state_s1(DI), DX
+	MOVQ        state_w(DI), R15
+	MOVQ        state_in(DI), AX
+	MOVQ        state_vj(DI), BX
+	LOAD(-64, X0, X1, X2, X3)
+	PREFETCHT0 0(BX); PREFETCHT0 64(BX); PREFETCHT0 128(BX); PREFETCHT0 192(BX)
+	MOVQ        (state_in+1*state__size)(DI), AX
+	MOVQ        (state_vj+1*state__size)(DI), BX
+	LOAD(-64, X4, X5, X6, X7)
+	PREFETCHT0 0(BX); PREFETCHT0 64(BX); PREFETCHT0 128(BX); PREFETCHT0 192(BX)
+	MOVQ        (state_in+2*state__size)(DI), AX
+	MOVQ        (state_vj+2*state__size)(DI), BX
+	LOAD(-64, X8, X9, X10, X11)
+	PREFETCHT0 0(BX); PREFETCHT0 64(BX); PREFETCHT0 128(BX); PREFETCHT0 192(BX)
+	XORL        SI, SI
+	PCALIGN     $32
+subBlock:
+	CMPB        writeBack+16(FP), $0
+	JNE         writingBack
+	MOVQ        state_in(DI), AX
+	MOVQ        state_vj(DI), BX
+	XOR_IN(0, X0, X1, X2, X3)
+	PREFETCHT0  256(BX)(SI*1)
+	MOVQ        (state_in+1*state__size)(DI), AX
+	MOVQ        (state_vj+1*state__size)(DI), BX
+	XOR_IN(0, X4, X5, X6, X7)
+	PREFETCHT0  256(BX)(SI*1)
+	MOVQ        (state_in+2*state__size)(DI), AX
+	MOVQ        (state_vj+2*state__size)(DI), BX
+	XOR_IN(0, X8, X9, X10, X11)
+	PREFETCHT0  256(BX)(SI*1)
+rounds:
+
+	// Round 0.
+	INDEX(X0, AX, BX); INDEX(X1, R9, R10); INDEX(X2, R11, R12); INDEX(X3, R13, R14)
+	LANE_ROUND(X0, AX, BX, (0)(CX), (0)(DX))
+	MOVO        X0, (0+0)(CX)(R15*1)
+	LANE_ROUND(X1, R9, R10, (0)(CX), (0)(DX))
+	MOVO        X1, (0+0)(DX)(R15*1)
+	LANE_ROUND(X2, R11, R12, (0)(CX), (0)(DX))
+	MOVO        X2, (0+16)(CX)(R15*1)
+	LANE_ROUND(X3, R13, R14, (0)(CX), (0)(DX))
+	MOVO        X3, (0+16)(DX)(R15*1)
+	INDEX(X4, AX, BX); INDEX(X5, R9, R10); INDEX(X6, R11, R12); INDEX(X7, R13, R14)
+	LANE_ROUND(X4, AX, BX, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X4, (const_sLen10*64+0)(CX)(R15*1)
+	LANE_ROUND(X5, R9, R10, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X5, (const_sLen10*64+0)(DX)(R15*1)
+	LANE_ROUND(X6, R11, R12, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X6, (const_sLen10*64+16)(CX)(R15*1)
+	LANE_ROUND(X7, R13, R14, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X7, (const_sLen10*64+16)(DX)(R15*1)
+	INDEX(X8, AX, BX); INDEX(X9, R9, R10); INDEX(X10, R11, R12); INDEX(X11, R13, R14)
+	LANE_ROUND(X8, AX, BX, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X8, (const_sLen10*128+0)(CX)(R15*1)
+	LANE_ROUND(X9, R9, R10, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X9, (const_sLen10*128+0)(DX)(R15*1)
+	LANE_ROUND(X10, R11, R12, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X10, (const_sLen10*128+16)(CX)(R15*1)
+	LANE_ROUND(X11, R13, R14, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X11, (const_sLen10*128+16)(DX)(R15*1)
+
+	// Round 1.
+	INDEX(X0, AX, BX); INDEX(X1, R9, R10); INDEX(X2, R11, R12); INDEX(X3, R13, R14)
+	LANE_ROUND(X0, AX, BX, (0)(CX), (0)(DX))
+	MOVO        X0, (0+32)(CX)(R15*1)
+	LANE_ROUND(X1, R9, R10, (0)(CX), (0)(DX))
+	MOVO        X1, (0+32)(DX)(R15*1)
+	LANE_ROUND(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE_ROUND(X3, R13, R14, (0)(CX), (0)(DX))
+	INDEX(X4, AX, BX); INDEX(X5, R9, R10); INDEX(X6, R11, R12); INDEX(X7, R13, R14)
+	LANE_ROUND(X4, AX, BX, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X4, (const_sLen10*64+32)(CX)(R15*1)
+	LANE_ROUND(X5, R9, R10, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X5, (const_sLen10*64+32)(DX)(R15*1)
+	LANE_ROUND(X6, R11, R12, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	LANE_ROUND(X7, R13, R14, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	INDEX(X8, AX, BX); INDEX(X9, R9, R10); INDEX(X10, R11, R12); INDEX(X11, R13, R14)
+	LANE_ROUND(X8, AX, BX, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X8, (const_sLen10*128+32)(CX)(R15*1)
+	LANE_ROUND(X9, R9, R10, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X9, (const_sLen10*128+32)(DX)(R15*1)
+	LANE_ROUND(X10, R11, R12, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	LANE_ROUND(X11, R13, R14, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+
+	// Round 2.
+	INDEX(X0, AX, BX); INDEX(X1, R9, R10); INDEX(X2, R11, R12); INDEX(X3, R13, R14)
+	LANE_ROUND(X0, AX, BX, (0)(CX), (0)(DX))
+	MOVO        X0, (0+48)(CX)(R15*1)
+	LANE_ROUND(X1, R9, R10, (0)(CX), (0)(DX))
+	MOVO        X1, (0+48)(DX)(R15*1)
+	LANE_ROUND(X2, R11, R12, (0)(CX), (0)(DX))
+	LANE_ROUND(X3, R13, R14, (0)(CX), (0)(DX))
+	INDEX(X4, AX, BX); INDEX(X5, R9, R10); INDEX(X6, R11, R12); INDEX(X7, R13, R14)
+	LANE_ROUND(X4, AX, BX, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X4, (const_sLen10*64+48)(CX)(R15*1)
+	LANE_ROUND(X5, R9, R10, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	MOVO        X5, (const_sLen10*64+48)(DX)(R15*1)
+	LANE_ROUND(X6, R11, R12, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	LANE_ROUND(X7, R13, R14, (const_sLen10*64)(CX), (const_sLen10*64)(DX))
+	INDEX(X8, AX, BX); INDEX(X9, R9, R10); INDEX(X10, R11, R12); INDEX(X11, R13, R14)
+	LANE_ROUND(X8, AX, BX, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X8, (const_sLen10*128+48)(CX)(R15*1)
+	LANE_ROUND(X9, R9, R10, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	MOVO        X9, (const_sLen10*128+48)(DX)(R15*1)
+	LANE_ROUND(X10, R11, R12, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+	LANE_ROUND(X11, R13, R14, (const_sLen10*128)(CX), (const_sLen10*128)(DX))
+
+	// Rotate S0, S1 and S2, and advance w.
+	MOVQ        state_s2(DI), AX
+	MOVQ        DX, state_s2(DI)
+	MOVQ        CX, DX
+	MOVQ        AX, CX
+	ADDL        $64, R15
+	ANDL        R8, R15
+	MOVQ        state_out(DI), AX
+	STORE(0, X0, X1, X2, X3)
+	PREFETCHT0  512(AX)(SI*1)
+	MOVQ        (state_out+1*state__size)(DI), AX
+	STORE(0, X4, X5, X6, X7)
+	PREFETCHT0  512(AX)(SI*1)
+	MOVQ        (state_out+2*state__size)(DI), AX
+	STORE(0, X8, X9, X10, X11)
+	PREFETCHT0  512(AX)(SI*1)
+	ADDQ        $64, SI
+	CMPQ        SI, size+8(FP)
+	JB          subBlock
+	MOVQ        CX, state_s0(DI)
+	MOVQ        DX, state_s1(DI)
+	MOVQ        R15, state_w(DI)
+	MOVQ        $2, CX
+salsa:
+	SALSA_STEP(X1, X0, X3, 7, X14, X15); SALSA_STEP(X5, X4, X7, 7, X14, X15); SALSA_STEP(X9, X8, X11, 7, X14, X15)
+	SALSA_STEP(X2, X1, X0, 9, X14, X15); SALSA_STEP(X6, X5, X4, 9, X14, X15); SALSA_STEP(X10, X9, X8, 9, X14, X15)
+	SALSA_STEP(X3, X2, X1, 13, X14, X15); SALSA_STEP(X7, X6, X5, 13, X14, X15); SALSA_STEP(X11, X10, X9, 13, X14, X15)
+	SALSA_STEP(X0, X3, X2, 18, X14, X15); SALSA_STEP(X4, X7, X6, 18, X14, X15); SALSA_STEP(X8, X11, X10, 18, X14, X15)
+	SALSA_TURN(X1, X2, X3); SALSA_TURN(X5, X6, X7); SALSA_TURN(X9, X10, X11)
+	SALSA_STEP(X3, X0, X1, 7, X14, X15); SALSA_STEP(X7, X4, X5, 7, X14, X15); SALSA_STEP(X11, X8, X9, 7, X14, X15)
+	SALSA_STEP(X2, X3, X0, 9, X14, X15); SALSA_STEP(X6, X7, X4, 9, X14, X15); SALSA_STEP(X10, X11, X8, 9, X14, X15)
+	SALSA_STEP(X1, X2, X3, 13, X14, X15); SALSA_STEP(X5, X6, X7, 13, X14, X15); SALSA_STEP(X9, X10, X11, 13, X14, X15)
+	SALSA_STEP(X0, X1, X2, 18, X14, X15); SALSA_STEP(X4, X5, X6, 18, X14, X15); SALSA_STEP(X8, X9, X10, 18, X14, X15)
+	SALSA_TURN(X3, X2, X1); SALSA_TURN(X7, X6, X5); SALSA_TURN(X11, X10, X9)
+	SUBQ        $2, CX
+	JG          salsa
+	MOVQ        state_out(DI), AX
+	ADD(-64, X0, X1, X2, X3)
+	STORE(-64, X0, X1, X2, X3)
+	MOVQ        (state_out+1*state__size)(DI), AX
+	ADD(-64, X4, X5, X6, X7)
+	STORE(-64, X4, X5, X6, X7)
+	MOVQ        (state_out+2*state__size)(DI), AX
+	ADD(-64, X8, X9, X10, X11)
+	STORE(-64, X8, X9, X10, X11)
+	RET
+writingBack:
+	MOVQ        state_in(DI), AX
+	MOVQ        state_vj(DI), BX
+	XOR_IN_WRITE_BACK(0, X0, X1, X2, X3)
+	PREFETCHT0  256(BX)(SI*1)
+	MOVQ        (state_in+1*state__size)(DI), AX
+	MOVQ        (state_vj+1*state__size)(DI), BX
+	XOR_IN_WRITE_BACK(0, X4, X5, X6, X7)
+	PREFETCHT0  256(BX)(SI*1)
+	MOVQ        (state_in+2*state__size)(DI), AX
+	MOVQ        (state_vj+2*state__size)(DI), BX
+	XOR_IN_WRITE_BACK(0, X8, X9, X10, X11)
 	PREFETCHT0  256(BX)(SI*1)
 	JMP         rounds

@@ -2,6 +2,7 @@ package yescrypt
 
 import (
 	_ "embed"
+	"fmt"
 
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/gpu"
@@ -15,20 +16,12 @@ var (
 	kernelSource string
 	//go:embed cl/schedule.cl
 	scheduleSource string
-	//go:embed cl/team.cl
-	teamSource string
-	//go:embed cl/sboxes.cl
-	sboxesSource string
-	//go:embed cl/blockmix.cl
-	blockMixSource string
-	//go:embed cl/smix.cl
-	smixSource string
-	//go:embed cl/smix_registers.cl
-	smixRegistersSource string
+	//go:embed cl/lane.cl
+	laneSource string
 )
 
 const (
-	smallGroup  = 32 // threads in a group of any kernel but smix
+	smallGroup  = 32 // threads in a group of any kernel but smix and fill_sboxes
 	selfTestN   = 16 // small enough to make a hash quick
 	maxParts    = 8  // buffers that V may lie in
 	bPrefixSize = 32
@@ -89,16 +82,22 @@ func (p Params) newProgramWith(card *gpu.Card, l layout) (gpu.Program, error) {
 }
 
 func (p *gpuProgram) source() string {
-	smix := blockMixSource + smixSource
-	if p.inRegisters {
-		smix = smixRegistersSource
-	}
-	defines := p.defines() + gpu.DefineParts(len(p.allV.Parts), "u32x4")
+	defines := fmt.Sprintf("#define VERSION %d\n#define FILL_GROUP %d\n", p.Version, p.fillGroup())
+	defines += gpu.DefineParts(len(p.allV.Parts), "u32x4")
 	if p.HeaderSize != 0 {
 		defines += "#define ANY_HEADER_SIZE\n"
 	}
 	return defines + sha2.Source + pbkdf2.Source + salsa.Source + gpu.BatchScannerSource +
-		kernelSource + scheduleSource + teamSource + sboxesSource + smix
+		kernelSource + scheduleSource + laneSource + p.smixSource()
+}
+
+// fillGroup returns the threads in a group of fill_sboxes. Version 1.0 has few hashes in flight,
+// and small groups spread them over more multiprocessors.
+func (p *gpuProgram) fillGroup() int {
+	if p.Version == Version10 {
+		return 4
+	}
+	return smallGroup
 }
 
 func (p *gpuProgram) Plan() engine.Plan { return p.scanner.Plan() }
@@ -130,12 +129,12 @@ func (p *gpuProgram) Hash(s *gpu.Stream, in gpu.Inputs) {
 	batch, pers := p.batch(in)
 	grid := p.grid(in.Count)
 
-	s.Launch(p.module, "initial_pbkdf2", smallGrid(8*in.Count), p.allV.AppendParts(params, batch, in.Headers, pers, p.bPrefixes)...)
-	s.Launch(p.module, "fill_sboxes", smallGrid(in.Count), p.allV.AppendParts(params, batch, p.sboxes)...)
+	s.Launch(p.module, "initial_pbkdf2", gridOf(8*in.Count, smallGroup), p.allV.AppendParts(params, batch, in.Headers, pers, p.bPrefixes)...)
+	s.Launch(p.module, "fill_sboxes", gridOf(in.Count, p.fillGroup()), p.allV.AppendParts(params, batch, p.sboxes)...)
 	s.Loop(p.smixRate, uint64(steps), grid.Groups, func(from, to uint64) {
-		s.Launch(p.module, "smix", grid, p.allV.AppendParts(params, uint32(p.groupHashes), uint32(from), uint32(to), p.sboxes)...)
+		s.Launch(p.module, "smix", grid, p.allV.AppendParts(params, uint32(p.groupHashes()), uint32(from), uint32(to), p.sboxes)...)
 	})
-	s.Launch(p.module, "final_hash", smallGrid(in.Count), p.allV.AppendParts(params, batch, pers, p.bPrefixes, in.Results)...)
+	s.Launch(p.module, "final_hash", gridOf(in.Count, smallGroup), p.allV.AppendParts(params, batch, pers, p.bPrefixes, in.Results)...)
 }
 
 // batch returns the kernels' Batch, and the buffer that holds the personalization.
@@ -147,7 +146,7 @@ func (p *gpuProgram) batch(in gpu.Inputs) ([]uint32, *gpu.Buffer) {
 	return []uint32{count, size, uint32(len(p.Pers)), 0}, p.pers
 }
 
-// smallGrid returns a grid of at least n threads, for any kernel but smix.
-func smallGrid(n int) gpu.Grid {
-	return gpu.Grid{Groups: gpu.Groups(n, smallGroup), GroupSize: smallGroup}
+// gridOf returns a grid of at least so many threads.
+func gridOf(threads, groupSize int) gpu.Grid {
+	return gpu.Grid{Groups: gpu.Groups(threads, groupSize), GroupSize: groupSize}
 }

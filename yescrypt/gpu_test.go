@@ -15,12 +15,14 @@ import (
 	"github.com/powhash/powhash/internal/testing/drivertest"
 )
 
-func TestLayoutFor(t *testing.T) {
-	card := func(name string) driver.Props { return drivertest.CardNamed(name).Props }
-	cpu := func(shared int) driver.Props { return driver.Props{Units: 10, MaxShared: shared} }
+func card(name string) driver.Props { return drivertest.CardNamed(name).Props }
+
+func cpuRuntime(shared int) driver.Props { return driver.Props{Units: 10, Warp: 1, MaxShared: shared} }
+
+func TestYescryptLayouts(t *testing.T) {
 	type summary struct {
-		groups, groupHashes, threads     int
-		shared, interleaved, inRegisters bool
+		groups, teams, threads               int
+		interleaved, inRegisters, longBlocks bool
 	}
 	for _, c := range []struct {
 		a         *Algorithm
@@ -28,23 +30,48 @@ func TestLayoutFor(t *testing.T) {
 		maxHashes int64
 		want      summary
 	}{
-		{Yescrypt, card("h100"), 10_000, summary{132, 28, 128, true, true, true}},
-		{Yescrypt, card("h100"), 1650, summary{132, 12, 64, true, true, true}},
-		{Yescrypt, card("h100"), 3, summary{3, 1, 4, true, false, true}},
-		{Yescrypt, card("rtx2060"), 1000, summary{30, 7, 28, true, false, true}},
-		{Yescrypt, card("gtx1070"), 1000, summary{60, 5, 20, true, false, true}},
-		{Yescrypt, card("gtx1070"), 104, summary{20, 5, 20, true, false, true}},
-		{Yescrypt, card("m1"), 1000, summary{32, 3, 12, true, false, false}},
-		{Yescrypt, cpu(2 << 20), 1000, summary{10, 2, 8, true, false, false}},
-		{YescryptR16, card("h100"), 10_000, summary{132, 28, 128, true, true, false}},
-		{YespowerTide, card("h100"), 1000, summary{132, 2, 8, true, false, false}},
-		{YespowerTide, card("rtx5090"), 1000, summary{170, 1, 4, true, false, false}},
-		{YespowerTide, card("rtx2060"), 1000, summary{240, 2, 8, false, false, false}},
-		{YespowerTide, cpu(32 << 10), 1000, summary{10, 2, 8, false, false, false}},
+		{Yescrypt, card("h100"), 10_000, summary{132, 28, 128, true, true, false}},
+		{Yescrypt, card("h100"), 1650, summary{132, 12, 64, true, true, false}},
+		{Yescrypt, card("h100"), 3, summary{3, 1, 4, false, true, false}},
+		{Yescrypt, card("rtx2060"), 1000, summary{30, 7, 28, false, true, false}},
+		{Yescrypt, card("gtx1070"), 1000, summary{60, 5, 20, false, true, false}},
+		{Yescrypt, card("gtx1070"), 104, summary{20, 5, 20, false, true, false}},
+		{Yescrypt, card("m1"), 1000, summary{32, 3, 12, false, false, false}},
+		{Yescrypt, cpuRuntime(2 << 20), 1000, summary{10, 2, 8, false, false, false}},
+		{YescryptR16, card("h100"), 10_000, summary{132, 28, 128, true, false, false}},
+		{YescryptR24, card("h100"), 10_000, summary{132, 28, 128, true, false, true}},
 	} {
-		l := c.a.params.layoutFor(c.device).atMost(c.maxHashes, c.device.Units)
-		if got := (summary{l.groups, l.groupHashes, l.threads(), l.shared, l.interleaved(), l.inRegisters}); got != c.want {
+		l := c.a.params.layoutFor(c.device).atMost(c.maxHashes, c.device.Units).(yescryptLayout)
+		if got := (summary{l.groups, l.teams, l.threads(), l.interleaved(), l.inRegisters, l.longBlocks}); got != c.want {
 			t.Errorf("%s, room for %d, on %+v: got %+v, want %+v", c.a.Name(), c.maxHashes, c.device, got, c.want)
+		}
+	}
+}
+
+func TestYespowerLayouts(t *testing.T) {
+	throughOpenCL := func(d driver.Props) driver.Props {
+		d.MaxShared = 48 << 10
+		return d
+	}
+	for _, c := range []struct {
+		device    driver.Props
+		maxHashes int64
+		want      yespowerLayout
+	}{
+		{card("h100"), 1000, yespowerLayout{264, 32, 4, inSharedMemory}},
+		{card("h100"), 200, yespowerLayout{200, 32, 4, inSharedMemory}},
+		{card("rtx5090"), 1000, yespowerLayout{170, 32, 4, inSharedMemory}},
+		{card("b580"), 1000, yespowerLayout{20, 16, 2, inSharedMemory}},
+		{throughOpenCL(card("h100")), 1000, yespowerLayout{264, 32, 4, inCache}},
+		{throughOpenCL(card("rtx3070")), 1000, yespowerLayout{46, 32, 4, inCache}},
+		{card("rtx2060"), 1000, yespowerLayout{480, 32, 4, inGlobalMemory}},
+		{card("gtx1070"), 1000, yespowerLayout{240, 32, 4, inGlobalMemory}},
+		{card("vega56"), 1000, yespowerLayout{896, 32, 2, inGlobalMemory}},
+		{cpuRuntime(2 << 20), 1000, yespowerLayout{10, 8, 2, inSharedMemory}},
+		{cpuRuntime(32 << 10), 1000, yespowerLayout{10, 8, 2, inGlobalMemory}},
+	} {
+		if got := Yespower.params.layoutFor(c.device).atMost(c.maxHashes, c.device.Units); got != c.want {
+			t.Errorf("room for %d, on %+v: got %+v, want %+v", c.maxHashes, c.device, got, c.want)
 		}
 	}
 }
@@ -53,7 +80,9 @@ func TestLayouts(t *testing.T) {
 	for _, a := range []*Algorithm{Yescrypt, YescryptR32, Yespower} {
 		conformance.LayoutCase{Algorithm: a, NewProgram: a.params.newProgram, Busy: func(p gpu.Program) gpu.Grid {
 			l := p.(*gpuProgram).layout
-			return gpu.Grid{Groups: l.groups, GroupSize: l.threads(), Shared: l.groupShared()}
+			grid := l.grid(l.hashes())
+			grid.Shared = l.groupShared()
+			return grid
 		}}.Run(t)
 	}
 }
@@ -63,14 +92,17 @@ func TestLayouts(t *testing.T) {
 // one another correctly inside a launch.
 func TestOtherLayouts(t *testing.T) {
 	conformance.SkipUnlessLong(t, "it compiles kernels")
-	for name, l := range map[string]layout{
-		"interleaved": {version: Version05, groups: 2, groupHashes: 11, shared: true, canInterleave: true},
-		"inRegisters": {version: Version05, groups: 2, groupHashes: 11, shared: true, canInterleave: true, inRegisters: true},
-		"global":      {version: Version10, groups: 2, groupHashes: 3},
+	for name, c := range map[string]struct {
+		r      int
+		layout layout
+	}{
+		"interleaved": {9, yescryptLayout{groups: 2, teams: 11, canInterleave: true, longBlocks: true}},
+		"inRegisters": {inRegistersR, yescryptLayout{groups: 2, teams: 11, canInterleave: true, inRegisters: true}},
+		"global":      {19, yespowerLayout{groups: 6, team: 32, share: 2, home: inGlobalMemory}},
 	} {
-		p := Params{Version: l.version, N: 32, R: 9, Pers: name}
-		if l.inRegisters {
-			p.R = inRegistersR
+		p, l := Params{Version: Version05, N: 32, R: c.r, Pers: name}, c.layout
+		if _, ok := l.(yespowerLayout); ok {
+			p.Version = Version10
 		}
 		a := unchecked(p)
 		maxShared := 0

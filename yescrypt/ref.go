@@ -28,6 +28,9 @@ type refKernel struct {
 
 	pers []byte
 	b    []byte // x as bytes, unpermuted
+
+	// watch, if not nil, is told of the entries that each lane reads and writes. Tests use it.
+	watch func(round, lane int, a, b, written []uint32)
 }
 
 func (p Params) refBackend() engine.Backend {
@@ -192,13 +195,18 @@ func (k *refKernel) pwxform(subBlock []uint32) {
 				u := (uint64(lane[i])*uint64(lane[i+1]) + wide(a[i:])) ^ wide(b[i:])
 				lane[i], lane[i+1] = uint32(u), uint32(u>>32)
 			}
+			var written []uint32
 			switch {
 			case k.Version != Version10 || round > 0 && g >= 2:
 			case g%2 == 0:
-				copy(k.s0[k.w:], lane)
+				written = k.s0[k.w:]
 			default:
-				copy(k.s1[k.w:], lane)
+				written = k.s1[k.w:]
 				k.w += 4
+			}
+			copy(written, lane)
+			if k.watch != nil {
+				k.watch(round, g, a, b, written)
 			}
 		}
 	}

@@ -38,6 +38,9 @@ func blockMix10x2AVX512(st *state, size int, writeBack bool)
 func blockMix10x2SSE2(st *state, size int, writeBack bool)
 
 //go:noescape
+func blockMix10x3SSE2(st *state, size int, writeBack bool)
+
+//go:noescape
 func blockMixSalsaAVX512(st *state, rounds int)
 
 //go:noescape

@@ -31,6 +31,10 @@ const groupOverhead = 1 << 10
 // the prelude's team_shuffle and sync_team stop the whole group, which should be small.
 func (p Props) HasWarpOps() bool { return p.PTX > 0 }
 
+// SharedIsCache reports whether the shared memory that a unit's groups cannot claim serves as
+// its first cache level. That is so from compute capability 7.0 on.
+func (p Props) SharedIsCache() bool { return p.PTX >= 70 }
+
 // Resident returns how many groups a unit has the shared memory for, if each takes so
 // many bytes.
 func (p Props) Resident(shared int) int { return max(p.UnitShared/(shared+groupOverhead), 1) }

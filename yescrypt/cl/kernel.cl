@@ -1,6 +1,6 @@
 // The kernels that run before and after SMix. A batch is hashed by initial_pbkdf2,
-// fill_sboxes, as many launches of smix as it takes, and final_hash. smix is in
-// smix.cl or smix_registers.cl. ../smix.go outlines the function and its terms.
+// fill_sboxes, as many launches of smix as it takes, and final_hash. Each version
+// has its own smix, in yescrypt/ and yespower/. ../smix.go outlines the function and its terms.
 //
 // Memory is counted in entries of 16 bytes: one lane of a sub-block, or one entry
 // of an S-box. So a sub-block is 4 entries, and a block is 8r. Each hash has a row of N+1
@@ -49,6 +49,13 @@ FUNCTION GLOBAL u32x4 *v_of(const Params *params, u32 x, PARTS) {
 
 // p2floor returns the largest power of two that is at most i.
 FUNCTION u32 p2floor(u32 i) { return 0x80000000 >> clz32(i); }
+
+// j_of returns the j of step i: Wrap(Integerify(X), i) in SMix1, and from step N on, in SMix2,
+// Integerify(X) mod N. The first two steps have none.
+FUNCTION u32 j_of(u32 n, u32 i, u32 integerified) {
+	u32 window = i < n ? p2floor(i | 1) : n, oldest = i < n ? i - window : 0;
+	return oldest + (integerified & (window - 1));
+}
 
 // Sub-blocks are stored permuted: position i holds Salsa20's word 5i mod 16.
 // These functions convert between that order and words in Salsa20's own.
@@ -135,7 +142,7 @@ KERNEL(32) initial_pbkdf2(Params params, Batch batch, GLOBAL const u32 *headers,
 
 // fill_sboxes is SMix1 with r = 1 and Salsa20's BlockMix, with the S-boxes as its V.
 // It reads and updates the first two sub-blocks of X.
-KERNEL(32) fill_sboxes(Params params, Batch batch, GLOBAL u32x4 *sboxes, PARTS) {
+KERNEL(FILL_GROUP) fill_sboxes(Params params, Batch batch, GLOBAL u32x4 *sboxes, PARTS) {
 	u32 hash = thread_id(), a[16], b[16], words[16];
 	if (hash >= batch.count) return;
 	GLOBAL u32x4 *x = v_of(&params, hash, PART_NAMES);

@@ -24,12 +24,28 @@ FUNCTION void fence_memory() { sync_team(); }
 // sync_sboxes is sync_team for global memory as well as shared: S-boxes may be in either.
 FUNCTION void sync_sboxes() { sync_team(); }
 
-// vote_any is true if p is true in any thread of the warp. The fallback is always
-// true, so that all threads that share a barrier still take the same branch.
-FUNCTION bool vote_any(bool p) {
+// vote_any is true if p is true in any thread of the warp. The fallback is of the whole group,
+// whose threads of one lane must agree. It goes through votes, which has a word for each lane.
+FUNCTION bool vote_any(LOCAL u32 *votes, u32 lane, bool p) {
 	u32 any = p;
 	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(any));
 	return any;
+}
+
+// opaque returns x, by a shuffle from the thread to itself. The compiler cannot see through
+// that, so it keeps x in a register and does not recompute it inside loops.
+FUNCTION u32 opaque(u32 x) { return team_shuffle(0, x, local_id(), 32); }
+
+// load_once and store_once mark their lines to leave the caches first.
+
+FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) {
+	u32x4 v;
+	asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(p) : "memory");
+	return v;
+}
+
+FUNCTION void store_once(GLOBAL u32x4 *p, u32x4 v) {
+	asm volatile("st.global.cs.v4.u32 [%4], {%0, %1, %2, %3};" ::"r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "l"(p) : "memory");
 }
 
 FUNCTION void prefetch_line(GLOBAL const void *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
@@ -48,8 +64,18 @@ FUNCTION void fence_instructions(void) {}
 FUNCTION u32x4 compute_now(u32x4 v) { return v; }
 FUNCTION void fence_memory(void) {}
 FUNCTION void sync_sboxes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
-FUNCTION bool vote_any(bool p) { return true; }
+FUNCTION u32 opaque(u32 x) { return x; }
+FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) { return *p; }
+FUNCTION void store_once(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
 FUNCTION void prefetch_line(GLOBAL const void *p) {}
 FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) { return (a ^ b) & mask; }
+
+FUNCTION bool vote_any(LOCAL u32 *votes, u32 lane, bool p) {
+	votes[lane] = p;
+	sync_sboxes();
+	bool any = votes[0] | votes[1] | votes[2] | votes[3];
+	sync_sboxes();
+	return any;
+}
 
 #endif

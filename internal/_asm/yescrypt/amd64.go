@@ -79,6 +79,9 @@ func writeAMD64(f *asm.File, name string, isa salsa.ISA) {
 			g.blockMix(v, 1, true, "ScalarIndex"+name)
 		}
 		g.blockMix(v, 2, false, name)
+		if v.writesSBoxes && isa == salsa.SSE2 {
+			g.blockMix(v, 3, false, name)
+		}
 	}
 }
 
@@ -153,6 +156,9 @@ func (g amd64) blockMix(v version, ways int, scalar bool, name string) {
 	for way := range ways {
 		g.output(way)
 		g.store(0, subBlockX(way))
+		if v.writesSBoxes && ways > 1 {
+			g.Emit("PREFETCHT0 %d(AX)(SI*1)", prefetchOutBytes)
+		}
 	}
 	g.Emit("ADDQ $64, SI\nCMPQ SI, size+8(FP)\nJB subBlock")
 

@@ -14,9 +14,9 @@ import (
 	"github.com/powhash/powhash/internal/_asm/salsa"
 )
 
-// prefetchBytes is how far ahead a kernel prefetches V[j]. On Zen 3 no other distance or
-// hint gains, and three or four hashes of version 1.0 are 10 to 25% slower than two.
-const prefetchBytes = 256
+// How far ahead a kernel prefetches V[j], and with several ways the output. On Zen 3 and
+// Sapphire Rapids no other distance or hint gains.
+const prefetchBytes, prefetchOutBytes = 256, 512
 
 // A version is what tells the two functions apart.
 type version struct {

@@ -94,7 +94,7 @@ func cpuSubjects(a powhash.Algorithm, c powhash.Config) (list []subject) {
 
 // widthSubjects returns each backend at each of its widths, with the kernels of a core.
 func widthSubjects(a powhash.Algorithm, c powhash.Config, core cpu.Core) (list []subject) {
-	spec := *engine.SpecOf(a)
+	spec := onCore(*engine.SpecOf(a), core)
 	for _, b := range spec.Backends(core) {
 		c.Backend = b.Name
 		for i := range max(len(b.Widths), 1) {
@@ -109,6 +109,19 @@ func widthSubjects(a powhash.Algorithm, c powhash.Config, core cpu.Core) (list [
 		}
 	}
 	return list
+}
+
+// onCore returns a Spec whose self-test takes a core's kernels, whatever this machine is.
+func onCore(spec engine.Spec, core cpu.Core) engine.Spec {
+	if selfTest := spec.SelfTest; selfTest != nil {
+		spec.SelfTest = func() (engine.Spec, engine.Answer) {
+			quick, known := selfTest()
+			backends := quick.Backends(core)
+			quick.Backends = func(cpu.Core) []engine.Backend { return backends }
+			return quick, known
+		}
+	}
+	return spec
 }
 
 func withDirtyScratch(b engine.Backend) engine.Backend {

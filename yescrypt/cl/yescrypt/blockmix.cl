@@ -4,6 +4,18 @@
 // for other warps to hide its latency. So the loads and stores for each pair are cut
 // into twelve slices, and one runs while each pwxform round waits for its lookups.
 
+// Blocks are loaded two pairs ahead of pwxform. Short ones are prefetched whole, as the step
+// begins. Long ones would leave the L2 cache before their use. So they are prefetched only
+// a little ahead, and whatever is not needed again soon is marked to leave first.
+#if LONG_BLOCKS
+#define PREFETCH_PAIRS 4
+FUNCTION u32x4 load_entry(GLOBAL const u32x4 *p) { return load_once(p); }
+FUNCTION void write_back_entry(GLOBAL u32x4 *p, u32x4 v) { store_once(p, v); }
+#else
+FUNCTION u32x4 load_entry(GLOBAL const u32x4 *p) { return *p; }
+FUNCTION void write_back_entry(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
+#endif
+
 // A BlockIO is one thread's loads and stores during a step. They run ahead of
 // pwxform, as a software pipeline. Each value is this thread's lane of a sub-block.
 typedef struct {
@@ -30,17 +42,19 @@ FUNCTION void io_slice(BlockIO *io, const Role *role, int slice) {
 	if (slice == 5)
 		io->xored[0] = xor4(io->in_pair[0], and4(io->vj_pair[0], io->vj_mask)),
 		io->xored[1] = xor4(io->in_pair[1], and4(io->vj_pair[1], io->vj_mask));
-	if (slice == 5 && loads) io->vj_pair[0] = io->vj[16], io->vj_pair[1] = io->vj[20];
-	if (slice == 6 && loads) io->in_pair[0] = io->in[16];
-	if (slice == 7 && loads) io->in_pair[1] = io->in[20];
+	if (slice == 5 && loads) io->vj_pair[0] = load_entry(io->vj + 16), io->vj_pair[1] = load_entry(io->vj + 20);
+	if (slice == 6 && loads) io->in_pair[0] = load_entry(io->in + 16);
+	if (slice == 7 && loads) io->in_pair[1] = load_entry(io->in + 20);
+#if LONG_BLOCKS
+	if (slice == 8 && role->active && io->pairs > PREFETCH_PAIRS) prefetch_line((role->lane % 2 ? io->vj : io->in) + 8 * PREFETCH_PAIRS);
+#endif
 	if (slice == 10 && role->active) io->out[0] = io->outgoing;
-	if (slice == 11 && io->write_back && io->pairs > 1) io->vj[8] = io->xored[0], io->vj[12] = io->xored[1];
+	if (slice == 11 && io->write_back && io->pairs > 1)
+		write_back_entry(io->vj + 8, io->xored[0]), write_back_entry(io->vj + 12, io->xored[1]);
 }
 
 // pwxform transforms the lane x ^ b, and runs six slices, from `slice` on.
-
-#if VERSION == 5
-
+//
 // Each round leaves its XOR with the S1 entry, b, to the next round. That one can then
 // get each offset from a single xor_and, and finish the XOR during its lookups.
 FUNCTION u32x4 pwxform(SBoxes *s, BlockIO *io, const Role *role, int slice, u32x4 x, u32x4 b) {
@@ -54,48 +68,6 @@ FUNCTION u32x4 pwxform(SBoxes *s, BlockIO *io, const Role *role, int slice, u32x
 	}
 	return xor4(x, b);
 }
-
-#else
-
-FUNCTION u32x4 lane_round(const SBoxes *s, u32x4 x) {
-	u32x4 a = *sbox_entry(s, s->s0, x.x & SBOX_MASK), b = *sbox_entry(s, s->s1, x.y & SBOX_MASK);
-	return xor4(multiply_add(x, a), b);
-}
-
-// Version 1.0 overwrites the 64 bytes at w in S0 and S1, and a lane may read what the
-// lane before it has just written. So the lanes run one after another, unless a vote
-// shows that no lookup falls in those bytes.
-FUNCTION u32x4 pwxform(SBoxes *s, BlockIO *io, const Role *role, int slice, u32x4 x, u32x4 b) {
-	x = xor4(x, b);
-#pragma unroll
-	for (int i = 0; i < 6; i++) io_slice(io, role, slice + i);
-	UNROLLED for (u32 round = 0; round < 3; round++) {
-		bool writes = round == 0 || role->lane < 2;
-		SBOX_SPACE u32x4 *to = sbox_entry(s, role->lane % 2 ? s->s1 : s->s0, s->w + 16 * (round ? round + 1 : role->lane / 2));
-		u32x4 speculative = lane_round(s, x);
-		fence_memory();
-		if (vote_any(((x.x ^ s->w) & SBOX_MASK) < 64 || ((x.y ^ s->w) & SBOX_MASK) < 64)) {
-#pragma unroll 1
-			for (u32 turn = 0; turn < 4; turn++) {
-				if (role->lane == turn) {
-					x = lane_round(s, x);
-					if (writes) *to = x;
-				}
-				sync_sboxes();
-			}
-		} else {
-			x = speculative;
-			if (writes) *to = x;
-			sync_sboxes();
-		}
-	}
-	u32 s2 = s->s2;
-	s->s2 = s->s1, s->s1 = s->s0, s->s0 = s2;
-	s->w = (s->w + 64) & SBOX_MASK;
-	return x;
-}
-
-#endif
 
 // MIX_SUB_BLOCK takes x through the first or the second sub-block of the current pair.
 #define MIX_SUB_BLOCK(half_pair) { \
@@ -112,12 +84,15 @@ FUNCTION u32x4 block_mix(SBoxes *s, BlockIO *io, const Role *role, u32x4 last) {
 	u32x4 x = last, in_pair[2] = {x, x}, vj_pair[2] = {x, x};
 	io->in_pair[0] = io->in_pair[1] = io->vj_pair[0] = io->vj_pair[1] = x;
 	if (role->active) {
-		// This loads two pairs even in a step of one, which is safe because a block is longer.
 		x = io->vj[length - 4], vj_pair[0] = io->vj[0], vj_pair[1] = io->vj[4];
 		io->vj_pair[0] = io->vj[8], io->vj_pair[1] = io->vj[12];
 		in_pair[0] = io->in[0], in_pair[1] = io->in[4], io->in_pair[0] = io->in[8], io->in_pair[1] = io->in[12];
+#if LONG_BLOCKS
+		prefetch_line((role->lane % 2 ? io->vj : io->in) + 8 * (2 + role->lane / 2));
+#else
 #pragma unroll 1
 		for (u32 at = 16 + 8 * role->lane; at < length; at += 32) prefetch_line(io->vj + at);
+#endif
 	}
 	fence_memory();
 	io->xored[0] = xor4(in_pair[0], and4(vj_pair[0], io->vj_mask)), io->xored[1] = xor4(in_pair[1], and4(vj_pair[1], io->vj_mask));

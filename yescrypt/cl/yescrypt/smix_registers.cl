@@ -76,7 +76,7 @@ KERNEL(GROUP) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32
 	u32 hash = group_id() * group_hashes + role.hash;
 	GLOBAL u32x4 *v_start = v_of(&params, hash, PART_NAMES), *v = v_start + role.lane;
 	SBoxes s;
-	copy_sboxes_to_shared(&s, &role, shared_sboxes, sboxes + (u64)hash * SBOXES_ENTRIES, 0);
+	copy_sboxes_to_shared(&s, &role, shared_sboxes, sboxes + (u64)hash * SBOXES_ENTRIES);
 
 	u32x4 block[SUB_BLOCKS], vj[SUB_BLOCKS];
 	u32 start = min(from, params.n) * BLOCK_ENTRIES, integerified = v_start[start + BLOCK_ENTRIES - 4].x;

@@ -1,10 +1,9 @@
-// How threads divide the work of smix. A team is four threads, one for each lane
-// of pwxform. The host defines:
+// How threads divide the work of version 0.5's smix. A team is four threads, one for
+// each lane of pwxform. The host defines:
 //
-//   VERSION        5 or 10
-//   GROUP          the threads in a group
-//   SBOXES_SHARED  1 if the S-boxes are in shared memory, 0 if in global memory
-//   INTERLEAVED    1 if the S-boxes of a warp's eight hashes are interleaved, entry by entry
+//   GROUP        the threads in a group
+//   INTERLEAVED  1 if the S-boxes of a warp's eight hashes are interleaved, entry by entry
+//   LONG_BLOCKS  1 if the blocks in use outgrow the L2 cache; see blockmix.cl
 //
 // Shared memory serves a warp's 16-byte loads eight threads at a time. If those
 // eight compute the same lane of eight hashes with interleaved S-boxes, their
@@ -16,10 +15,6 @@
 //   it computes          lane t / 8 of hash t % 8
 //
 // Otherwise each thread computes the lane that it loads.
-
-FUNCTION u32x4 xor4(u32x4 a, u32x4 b) { return make_u32x4(a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w); }
-FUNCTION u32x4 and4(u32x4 a, u32 b) { return make_u32x4(a.x & b, a.y & b, a.z & b, a.w & b); }
-FUNCTION u32x4 select4(bool p, u32x4 a, u32x4 b) { return make_u32x4(p ? a.x : b.x, p ? a.y : b.y, p ? a.z : b.z, p ? a.w : b.w); }
 
 // A Role is one thread's part in its group's work.
 typedef struct {
@@ -113,6 +108,5 @@ FUNCTION u32x4 team_salsa(LOCAL u32x4 *staging, const Role *role, u32x4 x, u32 *
 	sync_team();
 	salsa_core(words, SALSA_ROUNDS);
 	*integerified = words[0];
-	bool odd = role->lane & 1, high = role->lane & 2;
-	return select4(high, select4(odd, get_lane(words, 3), get_lane(words, 2)), select4(odd, get_lane(words, 1), get_lane(words, 0)));
+	return select_lane(words, role->lane);
 }

@@ -1,0 +1,116 @@
+package yescrypt
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/testing/conformance"
+)
+
+// A turn is one lane's part in one round. Round -1 is the last of the sub-block before.
+type turn struct{ round, lane int }
+
+// A conflict is a lookup of an entry that the same sub-block has written, or the round just
+// before it. A GPU that runs the lanes side by side must notice those that it gets wrong.
+type conflict struct{ reader, writer turn }
+
+// allConflicts lists the kinds that the specification allows.
+func allConflicts() (all []conflict) {
+	var writers []turn
+	for round := range 3 {
+		for lane := range 4 {
+			reader := turn{round, lane}
+			if round == 0 {
+				all = append(all, conflict{reader, turn{-1, 0}}) // whose S0 is now S1
+			}
+			for _, writer := range writers {
+				all = append(all, conflict{reader, writer})
+			}
+			if round == 0 || lane < 2 {
+				writers = append(writers, reader)
+			}
+		}
+	}
+	return all
+}
+
+// A conflictFinder watches the reference's lookups and writes.
+type conflictFinder struct {
+	writers map[*uint32]turn // of the entries written lately
+	found   []conflict       // in this sub-block
+	alone   map[conflict]int // how often each kind was the only one in its sub-block
+}
+
+func (f *conflictFinder) watch(round, lane int, a, b, written []uint32) {
+	for _, entry := range []*uint32{&a[0], &b[0]} {
+		if writer, ok := f.writers[entry]; ok && (writer.round >= 0 || round == 0) {
+			f.found = append(f.found, conflict{turn{round, lane}, writer})
+		}
+	}
+	if written != nil {
+		f.writers[&written[0]] = turn{round, lane}
+	}
+	if round == 2 && lane == 3 {
+		f.endSubBlock()
+	}
+}
+
+func (f *conflictFinder) endSubBlock() {
+	if len(f.found) == 1 {
+		f.alone[f.found[0]]++
+	}
+	f.found = f.found[:0]
+	for entry, writer := range f.writers {
+		f.writers[entry] = turn{-1, writer.lane}
+		if writer.round != 2 {
+			delete(f.writers, entry)
+		}
+	}
+}
+
+// The inputs are chosen so that every kind of conflict occurs, many times, with no other to
+// hide a failure to detect it.
+func TestSpeculationIsExact(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles kernels")
+	}
+	const times = 10
+	p := suite10.Algorithm.(*Algorithm).params
+	finder := &conflictFinder{writers: map[*uint32]turn{}, alone: map[conflict]int{}}
+	backend := p.refBackend()
+	reference := backend.New(1, make([]byte, backend.Scratch(1))).(*refKernel)
+	reference.watch = finder.watch
+
+	var work []powhash.Work
+	var want []powhash.Result
+	kinds := allConflicts()
+	for slices.ContainsFunc(kinds, func(c conflict) bool { return finder.alone[c] < times }) {
+		if len(work) == 1000 {
+			t.Fatalf("some of the %d kinds do not occur: %v", len(kinds), finder.alone)
+		}
+		header := binary.LittleEndian.AppendUint32(make([]byte, 76), uint32(len(work)))
+		clear(finder.writers)
+		digest, err := reference.sum(context.Background(), header)
+		if err != nil {
+			t.Fatal(err)
+		}
+		work, want = append(work, powhash.Work{Header: header}), append(want, powhash.Result{Digest: powhash.DigestFromLE(digest)})
+	}
+	if len(finder.alone) != len(kinds) {
+		t.Fatalf("%d kinds occur, but only %d are listed", len(finder.alone), len(kinds))
+	}
+
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		got := make([]powhash.Result, len(work))
+		h := conformance.Open(t, suite10.Algorithm, powhash.Config{Device: d})
+		if err := h.HashBatch(context.Background(), work, got); err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("some of %d hashes are wrong", len(work))
+		}
+	})
+}

@@ -1,0 +1,98 @@
+package yescrypt
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/powhash/powhash/internal/driver"
+	"github.com/powhash/powhash/internal/gpu"
+)
+
+var (
+	//go:embed cl/yescrypt/team.cl
+	teamSource string
+	//go:embed cl/yescrypt/sboxes.cl
+	yescryptSBoxesSource string
+	//go:embed cl/yescrypt/blockmix.cl
+	blockMixSource string
+	//go:embed cl/yescrypt/smix.cl
+	yescryptSMixSource string
+	//go:embed cl/yescrypt/smix_registers.cl
+	smixRegistersSource string
+)
+
+// A yescryptLayout is the layout of version 0.5. See cl/yescrypt/team.cl.
+type yescryptLayout struct {
+	groups        int  // in a full launch
+	teams         int  // in each group: one for each hash
+	canInterleave bool // interleaving the S-boxes would avoid bank conflicts
+	inRegisters   bool // X is in registers; see cl/yescrypt/smix_registers.cl
+	longBlocks    bool // see cl/yescrypt/blockmix.cl
+}
+
+const (
+	teamSize     = 4  // one thread for each lane of pwxform
+	warpTeams    = 8  // the teams in a warp
+	inRegistersR = 8  // the r at which X fits in registers
+	longestShort = 16 // the largest r whose blocks stay in an H100's L2 cache
+
+	// stagingBytes is the shared memory that smix needs for each thread, S-boxes
+	// aside: a lane of staging, and a word for team_shuffle.
+	stagingBytes = 20
+)
+
+func yescryptLayoutFor(d driver.Props, r int) yescryptLayout {
+	l := yescryptLayout{groups: d.Units, teams: 2, canInterleave: d.HasWarpOps(), longBlocks: r > longestShort}
+	l.inRegisters = l.canInterleave && r == inRegistersR
+	if !d.GPU {
+		return l
+	}
+	l.teams = max(min(d.MaxShared/Version05.sboxesBytes(), d.MaxGroup/teamSize), 1)
+	for l.teams > 1 && l.groupShared() > d.MaxShared {
+		l.teams--
+	}
+	if resident := d.Resident(l.groupShared()); resident > 1 {
+		l.groups *= 2 * resident // the count is an estimate, so a second wave stands by in case more fit
+	}
+	return l
+}
+
+func (l yescryptLayout) hashes() int { return l.groups * l.teams }
+
+func (l yescryptLayout) groupHashes() int { return l.teams }
+
+// atMost keeps every multiprocessor busy if it can.
+func (l yescryptLayout) atMost(n int64, units int) layout {
+	if n < int64(l.hashes()) {
+		l.teams = min(l.teams, max(int(n)/units, 1))
+		l.groups = min(l.groups, int(n)/l.teams)
+	}
+	return l
+}
+
+// interleaved needs a full warp of teams. With fewer, passing lanes between threads
+// costs more than the bank conflicts that it avoids.
+func (l yescryptLayout) interleaved() bool { return l.canInterleave && l.teams >= warpTeams }
+
+// threads returns the size of a group, which is whole warps if interleaved.
+func (l yescryptLayout) threads() int {
+	if l.interleaved() {
+		return gpu.Groups(l.teams, warpTeams) * warpTeams * teamSize
+	}
+	return l.teams * teamSize
+}
+
+func (l yescryptLayout) grid(count int) gpu.Grid {
+	return gpu.Grid{Groups: gpu.Groups(count, l.teams), GroupSize: l.threads(), Shared: l.teams * Version05.sboxesBytes()}
+}
+
+func (l yescryptLayout) groupShared() int { return l.grid(1).Shared + l.threads()*stagingBytes }
+
+func (l yescryptLayout) smixSource() string {
+	defines := fmt.Sprintf("#define GROUP %d\n#define INTERLEAVED %d\n#define LONG_BLOCKS %d\n",
+		l.threads(), bit[l.interleaved()], bit[l.longBlocks])
+	if l.inRegisters {
+		return defines + teamSource + yescryptSBoxesSource + smixRegistersSource
+	}
+	return defines + teamSource + yescryptSBoxesSource + blockMixSource + yescryptSMixSource
+}

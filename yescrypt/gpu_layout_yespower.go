@@ -1,0 +1,97 @@
+package yescrypt
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/powhash/powhash/internal/driver"
+	"github.com/powhash/powhash/internal/gpu"
+)
+
+var (
+	//go:embed cl/yespower/sboxes.cl
+	yespowerSBoxesSource string
+	//go:embed cl/yespower/pwxform.cl
+	pwxformSource string
+	//go:embed cl/yespower/smix.cl
+	yespowerSMixSource string
+)
+
+// A yespowerLayout is the layout of version 1.0, in which each group has one hash.
+// See cl/yespower/smix.cl.
+type yespowerLayout struct {
+	groups int         // in a full launch
+	team   int         // the threads that share a hash
+	share  int         // the entries of a chunk that each of them moves
+	home   sboxesPlace // of the S-boxes
+}
+
+// An sboxesPlace is where a hash's S-boxes are while it runs. The fastest is first.
+type sboxesPlace int
+
+const (
+	inSharedMemory sboxesPlace = iota
+	inCache                    // in global memory, but of so few hashes that they stay in the L1 cache
+	inGlobalMemory
+)
+
+const (
+	// cacheGroup is the threads in a group whose S-boxes are inCache, though only one warp
+	// of them works. The driver takes shared memory out of the cache for as many groups as
+	// could run at once, and few of this size can.
+	cacheGroup = 256
+
+	// globalHashes is how many a multiprocessor needs to hide the wait for global memory.
+	globalHashes = 16
+)
+
+func yespowerLayoutFor(d driver.Props) yespowerLayout {
+	l := yespowerLayout{groups: d.Units, team: min(max(d.Warp, 8), 32), share: 2}
+	if d.HasWarpOps() {
+		l.share = 4 // more would not fit beside the S-boxes on a GeForce
+	}
+	sboxes := Version10.sboxesBytes()
+	unitHashes := d.Resident(l.groupShared())
+	switch {
+	case l.groupShared() <= d.MaxShared:
+	case d.SharedIsCache() && d.UnitShared >= sboxes:
+		l.home, unitHashes = inCache, d.UnitShared/sboxes
+	default:
+		l.home, unitHashes = inGlobalMemory, globalHashes
+	}
+	if d.GPU {
+		l.groups *= unitHashes
+	}
+	return l
+}
+
+func (l yespowerLayout) hashes() int { return l.groups }
+
+func (l yespowerLayout) groupHashes() int { return 1 }
+
+func (l yespowerLayout) atMost(n int64, _ int) layout {
+	l.groups = int(min(n, int64(l.groups)))
+	return l
+}
+
+func (l yespowerLayout) grid(count int) gpu.Grid {
+	grid := gpu.Grid{Groups: count, GroupSize: l.team}
+	switch l.home {
+	case inSharedMemory:
+		grid.Shared = Version10.sboxesBytes()
+	case inCache:
+		grid.GroupSize = cacheGroup
+	}
+	return grid
+}
+
+func (l yespowerLayout) groupShared() int {
+	const entryBytes, spareEntries = 16, 13 // three sub-blocks round a chunk, and the votes
+	return l.grid(1).Shared + entryBytes*(l.team*l.share+spareEntries)
+}
+
+func (l yespowerLayout) smixSource() string {
+	defines := fmt.Sprintf("#define TEAM %d\n#define GROUP %d\n#define SBOXES_SHARED %d\n#define SPECULATE %d\n#define SHARE %d\n",
+		l.team, l.grid(1).GroupSize, bit[l.home == inSharedMemory], bit[l.home != inGlobalMemory], l.share)
+	return defines + yespowerSBoxesSource + pwxformSource + yespowerSMixSource
+}
