@@ -102,7 +102,7 @@ func BenchmarkRefusal(b *testing.B) {
 // BenchmarkDevice times the load of a dataset whose cache is built, a search in
 // each of five periods, and the change from one to the next. Run it with -benchtime 1x.
 func BenchmarkDevice(b *testing.B) {
-	const periods, nonces = 5, 800 << 20
+	const periods, nonces = 5, 400 << 20
 	for _, list := range []func() ([]powhash.Device, error){cuda.Devices, opencl.Devices} {
 		devices, _ := list()
 		if len(devices) == 0 || !devices[0].GPU {

@@ -42,6 +42,9 @@ type conflictFinder struct {
 	writers map[*uint32]turn // of the entries written lately
 	found   []conflict       // in this sub-block
 	alone   map[conflict]int // how often each kind was the only one in its sub-block
+
+	subBlocks int  // of this hash, so far
+	wrapped   bool // a lone conflict was with the last entry of an S-box, when w had gone back to 0
 }
 
 func (f *conflictFinder) watch(round, lane int, a, b, written []uint32) {
@@ -61,7 +64,9 @@ func (f *conflictFinder) watch(round, lane int, a, b, written []uint32) {
 func (f *conflictFinder) endSubBlock() {
 	if len(f.found) == 1 {
 		f.alone[f.found[0]]++
+		f.wrapped = f.wrapped || f.found[0].writer.round < 0 && f.subBlocks%sboxLen10 == 0
 	}
+	f.subBlocks++
 	f.found = f.found[:0]
 	for entry, writer := range f.writers {
 		f.writers[entry] = turn{-1, writer.lane}
@@ -78,7 +83,8 @@ func TestSpeculationIsExact(t *testing.T) {
 		t.Skip("it compiles kernels")
 	}
 	const times = 10
-	p := suite10.Algorithm.(*Algorithm).params
+	const firstNonce = 20 // found by search, since a conflict as w wraps is rare
+	p := Params{Version: Version10, N: 64, R: 9}
 	finder := &conflictFinder{writers: map[*uint32]turn{}, alone: map[conflict]int{}}
 	backend := p.refBackend()
 	reference := backend.New(1, make([]byte, backend.Scratch(1))).(*refKernel)
@@ -87,12 +93,13 @@ func TestSpeculationIsExact(t *testing.T) {
 	var work []powhash.Work
 	var want []powhash.Result
 	kinds := allConflicts()
-	for slices.ContainsFunc(kinds, func(c conflict) bool { return finder.alone[c] < times }) {
+	for !finder.wrapped || slices.ContainsFunc(kinds, func(c conflict) bool { return finder.alone[c] < times }) {
 		if len(work) == 1000 {
 			t.Fatalf("some of the %d kinds do not occur: %v", len(kinds), finder.alone)
 		}
-		header := binary.LittleEndian.AppendUint32(make([]byte, 76), uint32(len(work)))
+		header := binary.LittleEndian.AppendUint32(make([]byte, 76), uint32(firstNonce+len(work)))
 		clear(finder.writers)
+		finder.subBlocks = 0
 		digest, err := reference.sum(context.Background(), header)
 		if err != nil {
 			t.Fatal(err)
@@ -105,7 +112,7 @@ func TestSpeculationIsExact(t *testing.T) {
 
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
 		got := make([]powhash.Result, len(work))
-		h := conformance.Open(t, suite10.Algorithm, powhash.Config{Device: d})
+		h := conformance.Open(t, unchecked(p), powhash.Config{Device: d})
 		if err := h.HashBatch(context.Background(), work, got); err != nil {
 			t.Fatal(err)
 		}

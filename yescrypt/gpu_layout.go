@@ -27,7 +27,7 @@ type layout interface {
 // layoutFor returns the fastest layout for a device with global memory to spare.
 func (p Params) layoutFor(d driver.Props) layout {
 	if p.Version == Version10 {
-		return yespowerLayoutFor(d)
+		return yespowerLayoutFor(d, p.R)
 	}
 	return yescryptLayoutFor(d, p.R)
 }

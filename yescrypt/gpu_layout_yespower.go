@@ -45,10 +45,11 @@ const (
 	globalHashes = 16
 )
 
-func yespowerLayoutFor(d driver.Props) yespowerLayout {
+func yespowerLayoutFor(d driver.Props, r int) yespowerLayout {
 	l := yespowerLayout{groups: d.Units, team: min(max(d.Warp, 8), 32), share: 2}
 	if d.HasWarpOps() {
-		l.share = 4 // more would not fit beside the S-boxes on a GeForce
+		// A whole block if it is short. More than 4 would not fit beside the S-boxes on a GeForce.
+		l.share = min(gpu.Groups(8*r, l.team), 4)
 	}
 	sboxes := Version10.sboxesBytes()
 	unitHashes := d.Resident(l.groupShared())

@@ -50,12 +50,11 @@ FUNCTION GLOBAL u32x4 *v_of(const Params *params, u32 x, PARTS) {
 // p2floor returns the largest power of two that is at most i.
 FUNCTION u32 p2floor(u32 i) { return 0x80000000 >> clz32(i); }
 
-// j_of returns the j of step i: Wrap(Integerify(X), i) in SMix1, and from step N on, in SMix2,
-// Integerify(X) mod N. The first two steps have none.
-FUNCTION u32 j_of(u32 n, u32 i, u32 integerified) {
-	u32 window = i < n ? p2floor(i | 1) : n, oldest = i < n ? i - window : 0;
-	return oldest + (integerified & (window - 1));
-}
+// Step i chooses its j among the latest blocks of V: p2floor(i) of them in SMix1, which is
+// the specification's Wrap, and from step N on, in SMix2, all N. The first two steps have no j.
+FUNCTION u32 j_choices(u32 n, u32 i) { return i < n ? p2floor(i | 1) : n; }
+FUNCTION u32 lowest_j(u32 n, u32 i) { return min(i, n) - j_choices(n, i); }
+FUNCTION u32 j_of(u32 n, u32 i, u32 integerified) { return lowest_j(n, i) + (integerified & (j_choices(n, i) - 1)); }
 
 // Sub-blocks are stored permuted: position i holds Salsa20's word 5i mod 16.
 // These functions convert between that order and words in Salsa20's own.

@@ -156,7 +156,7 @@ func (g amd64) blockMix(v version, ways int, scalar bool, name string) {
 	for way := range ways {
 		g.output(way)
 		g.store(0, subBlockX(way))
-		if v.writesSBoxes && ways > 1 {
+		if g.prefetchesOut(v, ways) {
 			g.Emit("PREFETCHT0 %d(AX)(SI*1)", prefetchOutBytes)
 		}
 	}
@@ -169,6 +169,11 @@ func (g amd64) blockMix(v version, ways int, scalar bool, name string) {
 	g.Emit("RET\nwritingBack:")
 	g.xorInAll(ways, scalar, g.xorInWriteBack)
 	g.Emit("JMP rounds")
+}
+
+// prefetchesOut picks the kernels that Xeons and Zen 5 run. It costs Zen 3 3%.
+func (g amd64) prefetchesOut(v version, ways int) bool {
+	return v.writesSBoxes && (ways == 3 || ways == 2 && g.isa == "AVX512")
 }
 
 // xorInAll XORs the next sub-block of in ^ V[j] into each way, and into the scalar copies.

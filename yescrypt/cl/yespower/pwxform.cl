@@ -3,8 +3,8 @@
 // By the specification the lanes take turns, and a lookup sees every write before it. But few
 // lookups fall in the window. So the lanes speculate: they run each round together, and write
 // its results late, while the next round's lookups are in flight. One vote in a sub-block tells
-// if any lookup missed a write. Then, in 3% of sub-blocks, the window is put back and that
-// sub-block is done again in order.
+// if any lookup may have missed a write. Then, in 4% of sub-blocks, the window is put back and
+// that sub-block is done again in order. Holding all writes until the vote is a sixth slower.
 
 // A Member is a thread of the team that computes a hash. Each lane is computed by a
 // quarter of the team, in step, so that no thread branches by itself.
@@ -36,15 +36,18 @@ FUNCTION Round round_after(Round r, SBoxes s, u32x4 in) {
 	return look_up(s, xor_and(sum, r.b.x ^ in.x, SBOX_MASK), xor_and(sum >> 32, r.b.y ^ in.y, SBOX_MASK), xor4(result_of(r), in));
 }
 
-// reads reports whether a round looks up an offset from `from` up to `to`.
-FUNCTION bool reads(Round r, u32 from, u32 to) { return min(r.a_offset - from, r.b_offset - from) < to - from; }
+// distance_of returns how far past `from` the nearer of a round's lookups is, or `most` if that
+// is less. One before `from` counts as very far.
+FUNCTION u32 distance_of(Round r, u32 from, u32 most) { return min(min(most, r.a_offset - from), r.b_offset - from); }
 
-// misses_write reports whether a speculating round may look up an entry that should be written
-// but is not: one of the round before, or of a lane whose turn is earlier. For the first round
-// that includes the last entry of the window before, which is not next to w when w is 0.
-FUNCTION bool misses_write(Round r, SBoxes s, u32 round, u32 lane) {
-	int unwritten = round == 0 ? -16 : written_before(round - 1, 0);
-	return reads(r, s.w + unwritten, s.w + written_before(round, lane)) || (round == 0 && s.w == 0);
+// may_miss_write reports whether any of three speculating rounds may look up an entry that
+// should be written, but is not. Those are the writes of its own round and of the one before,
+// which lie within 48 bytes. For the first round they start with the last entry of the window
+// before. That is not next to w when w is 0, which therefore counts as a miss.
+FUNCTION bool may_miss_write(u32 w, Round first, Round second, Round third) {
+	u32 least = distance_of(first, w - 16, w);
+	least = distance_of(second, w, least);
+	return distance_of(third, w + 16, least) < 48;
 }
 
 // pwxform_in_order makes each round's writes before the next round. The lanes take turns
@@ -52,8 +55,8 @@ FUNCTION bool misses_write(Round r, SBoxes s, u32 round, u32 lane) {
 FUNCTION u32x4 pwxform_in_order(SBoxes s, Member me, u32x4 x) {
 	UNROLLED for (u32 round = 0; round < 3; round++) {
 		Round r = start_round(s, x);
-		bool conflict = reads(r, s.w + written_before(round, 0), s.w + written_before(round, me.lane));
-		u32 turns = vote_any(me.votes, me.lane, conflict) ? 3 : 0;
+		u32 old = written_before(round, 0), fresh = written_before(round, me.lane) - old;
+		u32 turns = vote_any(me.votes, me.lane, distance_of(r, s.w + old, ~0u) < fresh) ? 3 : 0;
 #pragma unroll 1
 		for (u32 turn = 0; turn < turns; turn++) {
 			if (me.lane == turn) write_window(s, round, me.lane, result_of(r));
@@ -81,14 +84,15 @@ FUNCTION u32x4 pwxform_in_order(SBoxes s, Member me, u32x4 x) {
 // It reads one sub-block past its input, and ignores it.
 FUNCTION SBoxes mix_chunk(SBoxes s, Member me, LOCAL u32x4 *chunk, int entries) {
 	const u32x4 nothing = make_u32x4(0, 0, 0, 0);
-	LOCAL u32x4 *in = chunk + CHUNK_IN + me.lane, *out = chunk + CHUNK_OUT + me.lane;
+	LOCAL u32x4 *in = chunk + CHUNK_IN + opaque(me.lane), *out = in - (CHUNK_IN - CHUNK_OUT);
 	int at = 0;
 	do {
 		SBOX_SPACE u32x4 *saved_from;
 		u32x4 saved;
 		bool failed;
 
-		// Each pass starts the next sub-block's first round, which hides the branch too.
+		// Each pass starts the next sub-block's first round, which hides the branch too. The order
+		// of these lines is worth 4%, through the registers that the compiler then reuses.
 		Round first = start_round(s, xor4(out[at - 4], in[at]));
 #pragma unroll 1
 		do {
@@ -97,20 +101,19 @@ FUNCTION SBoxes mix_chunk(SBoxes s, Member me, LOCAL u32x4 *chunk, int entries) 
 			saved = *saved_from;
 			sync_sboxes();
 			write_window(s, 0, me.lane, second.x);
-			u32x4 next_in = in[at + 4];
 			sync_sboxes();
 
 			Round third = round_after(second, s, nothing);
+			u32x4 next_in = in[at + 4];
 			sync_sboxes();
 			write_window(s, 1, me.lane, third.x);
-			bool conflict = misses_write(first, s, 0, me.lane) || misses_write(second, s, 1, me.lane) || misses_write(third, s, 2, me.lane);
-			failed = vote_any(me.votes, me.lane, conflict);
+			failed = vote_any(me.votes, me.lane, may_miss_write(s.w, first, second, third));
 			sync_sboxes();
 
 			first = round_after(third, next_sboxes(s), next_in);
+			out[at] = result_of(third);
 			sync_sboxes();
 			write_window(s, 2, me.lane, result_of(third));
-			out[at] = result_of(third);
 			sync_sboxes();
 			s = next_sboxes(s);
 			at += 4;
@@ -129,7 +132,7 @@ FUNCTION SBoxes mix_chunk(SBoxes s, Member me, LOCAL u32x4 *chunk, int entries) 
 #else
 
 // Beside a lookup that misses the cache, a vote costs little. And on an H100, saving such a
-// window just before writing it makes a hash five times slower.
+// window just before writing it makes a hash six times slower.
 FUNCTION SBoxes mix_chunk(SBoxes s, Member me, LOCAL u32x4 *chunk, int entries) {
 	u32x4 x = chunk[me.lane];
 	for (int at = 0; at < entries; at += 4) {

@@ -20,14 +20,40 @@
 // EACH_OF_SHARE runs for each of a thread's entries in a chunk: entry k, at the offset at.
 #define EACH_OF_SHARE _Pragma("unroll") for (int k = 0, at = 0; k < SHARE; k++, at += TEAM)
 
+#if PTX >= 70 && SPECULATE && !SBOXES_SHARED
+
+// V bypasses the L1 cache, or it would push the S-boxes out. Older hints, such as .cs, do not.
+
+FUNCTION u32x4 load_v(GLOBAL const u32x4 *p) {
+	u32x4 v;
+	asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(p) : "memory");
+	return v;
+}
+
+FUNCTION void store_v(GLOBAL u32x4 *p, u32x4 v) {
+	asm volatile("st.global.L1::no_allocate.v4.u32 [%4], {%0, %1, %2, %3};" ::"r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "l"(p) : "memory");
+}
+
+#else
+
+FUNCTION u32x4 load_v(GLOBAL const u32x4 *p) { return load_once(p); }
+FUNCTION void store_v(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
+
+#endif
+
 // A Step sets out to BlockMix(in ^ V[j]).
 typedef struct {
 	GLOBAL u32x4 *in, *vj, *out;
 	int entries;     // in each of them
 	u32 vj_mask;     // all ones, or 0 in a step that has no V[j]
 	bool write_back; // V[j] is set to in ^ V[j]
+
+	// To prefetch the next step's V[j] as soon as Salsa20 gives j.
+	GLOBAL u32x4 *next_lowest; // this thread's line of the first block that it may be
+	u32 next_choices;
 } Step;
 
+// step_of takes v at this thread's first entry.
 FUNCTION Step step_of(const Params *params, GLOBAL u32x4 *v, u32 number, u32 integerified) {
 	u32 smix1_start = params->r - 1, i = number - smix1_start, block_entries = 8 * params->r;
 	bool expanding = number < smix1_start;
@@ -38,6 +64,8 @@ FUNCTION Step step_of(const Params *params, GLOBAL u32x4 *v, u32 number, u32 int
 	step.vj = v + (j_of(params->n, i, integerified) & step.vj_mask) * block_entries;
 	step.in = v + (expanding ? 8 * number : min(i, params->n) * block_entries);
 	step.out = step.in + (step.write_back ? 0 : step.entries);
+	step.next_lowest = v + (lowest_j(params->n, i + 1) * block_entries + 7 * local_id());
+	step.next_choices = j_choices(params->n, i + 1);
 	return step;
 }
 
@@ -47,9 +75,9 @@ FUNCTION u32 block_mix(SBoxes *s, Member me, LOCAL u32x4 *chunk, Step step, u32x
 	int t = local_id(), left = step.entries;
 	u32 words[16];
 	u32x4 in[SHARE], vj[SHARE], moving[SHARE];
-	u32x4 vj_last = load_once(step.vj + (left - 4 + (int)me.lane - t));
+	u32x4 vj_last = load_v(step.vj + (left - 4 + (int)me.lane - t));
 	EACH_OF_SHARE vj[k] = in[k] = *last;
-	EACH_OF_SHARE if (t + at < left) vj[k] = load_once(step.vj + at), in[k] = load_once(step.in + at);
+	EACH_OF_SHARE if (t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
 	*last = xor4(*last, and4(vj_last, step.vj_mask));
 #pragma unroll 1
 	for (; left > 0; left -= CHUNK_ENTRIES) {
@@ -57,11 +85,11 @@ FUNCTION u32 block_mix(SBoxes *s, Member me, LOCAL u32x4 *chunk, Step step, u32x
 		EACH_OF_SHARE moving[k] = xor4(in[k], and4(vj[k], step.vj_mask));
 		EACH_OF_SHARE chunk[CHUNK_IN + t + at] = moving[k];
 		sync_sboxes();
-		if (step.write_back) EACH_OF_SHARE if (t + at < left) step.vj[at] = moving[k];
+		if (step.write_back) EACH_OF_SHARE if (t + at < left) store_v(step.vj + at, moving[k]);
 
 		// The next chunk arrives while this one is mixed.
 		step.in += CHUNK_ENTRIES, step.vj += CHUNK_ENTRIES;
-		EACH_OF_SHARE if (CHUNK_ENTRIES + t + at < left) vj[k] = load_once(step.vj + at), in[k] = load_once(step.in + at);
+		EACH_OF_SHARE if (CHUNK_ENTRIES + t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
 		int entries = min(left, CHUNK_ENTRIES);
 		*s = mix_chunk(*s, me, chunk, entries);
 
@@ -71,13 +99,14 @@ FUNCTION u32 block_mix(SBoxes *s, Member me, LOCAL u32x4 *chunk, Step step, u32x
 #pragma unroll
 			for (int lane = 0; lane < 4; lane++) set_lane(words, lane, last_out[lane]);
 			salsa_core(words, SALSA_ROUNDS);
+			if (step.vj_mask && 8 * t < step.entries) prefetch_line(step.next_lowest + (words[0] & (step.next_choices - 1)) * step.entries);
 			*last = select_lane(words, me.lane);
 		}
 		sync_sboxes();
 		last_out[me.lane] = *last;
 		sync_sboxes();
 		EACH_OF_SHARE moving[k] = chunk[CHUNK_OUT + t + at];
-		EACH_OF_SHARE if (t + at < left) step.out[at] = moving[k];
+		EACH_OF_SHARE if (t + at < left) store_v(step.out + at, moving[k]);
 		step.out += CHUNK_ENTRIES;
 		sync_sboxes();
 	}
