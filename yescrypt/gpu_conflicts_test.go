@@ -44,7 +44,7 @@ type conflictFinder struct {
 	alone   map[conflict]int // how often each kind was the only one in its sub-block
 
 	subBlocks int  // of this hash, so far
-	wrapped   bool // a lone conflict was with the last entry of an S-box, when w had gone back to 0
+	wrapped   bool // a lone conflict was with the last entry of an S-box, when w first went back to 0
 }
 
 func (f *conflictFinder) watch(round, lane int, a, b, written []uint32) {
@@ -64,7 +64,7 @@ func (f *conflictFinder) watch(round, lane int, a, b, written []uint32) {
 func (f *conflictFinder) endSubBlock() {
 	if len(f.found) == 1 {
 		f.alone[f.found[0]]++
-		f.wrapped = f.wrapped || f.found[0].writer.round < 0 && f.subBlocks%sboxLen10 == 0
+		f.wrapped = f.wrapped || f.found[0].writer.round < 0 && f.subBlocks == sboxLen10
 	}
 	f.subBlocks++
 	f.found = f.found[:0]
@@ -83,8 +83,8 @@ func TestSpeculationIsExact(t *testing.T) {
 		t.Skip("it compiles kernels")
 	}
 	const times = 10
-	const firstNonce = 20 // found by search, since a conflict as w wraps is rare
-	p := Params{Version: Version10, N: 64, R: 9}
+	const firstNonce = 1727 // found by search, since a conflict as w wraps is rare
+	p := Params{Version: Version10, N: 32, R: 9} // w wraps in the middle of a chunk
 	finder := &conflictFinder{writers: map[*uint32]turn{}, alone: map[conflict]int{}}
 	backend := p.refBackend()
 	reference := backend.New(1, make([]byte, backend.Scratch(1))).(*refKernel)
