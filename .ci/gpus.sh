@@ -6,8 +6,12 @@ families=(./{progpow,ethash,yescrypt,scrypt,sha256d})
 # Oclgrind reports bad addresses, races and divergent barriers in a log.
 emulated() {
 	echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >"$scratch/oclgrind.icd"
-	CGO_ENABLED=0 OCL_ICD_VENDORS=$scratch OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 POWHASH_REQUIRE=oclgrind \
-		go test -count 1 -v -run TestEmulated "${families[@]}" 2>&1 | tee "$scratch/log" | tail -n 100
+	(
+		export CGO_ENABLED=0 OCL_ICD_VENDORS=$scratch OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 POWHASH_REQUIRE=oclgrind
+		go test -count 1 -v -run TestEmulated "${families[@]}"
+		# With room for its S-boxes, yespower speculates.
+		OCLGRIND_LOCAL_MEM_SIZE=131072 go test -count 1 -v -run TestEmulated/1.0 ./yescrypt
+	) 2>&1 | tee "$scratch/log" | tail -n 100
 	! grep -qvE '^(=== |\s*--- PASS|PASS$|ok\s)' "$scratch/log" || fail "Oclgrind objects"
 }
 

@@ -21,13 +21,13 @@ func fastBackends(core cpu.Core) []fastBackend {
 	if core.SharedPorts {
 		single10, single10SSE2 = blockMix10x1AVX512, blockMix10x1SSE2
 	}
-	// The AVX-512 kernel for two hashes also prefetches its output, which Zen 4 is spared
-	// because it slows Zen 3.
+	// The AVX-512 kernel for two hashes also prefetches its output. That slows Zen 3, and
+	// presumably Zen 4, which therefore takes the SSE2 kernel. Only their Salsa20/2 differs.
 	pair10 := blockMix10x2AVX512
 	if core.SplitsAVX512 {
 		pair10 = blockMix10x2SSE2
 	}
-	// A third hash of version 1.0 hides more of the wait for L2, if the core can have its misses
+	// A third hash of version 1.0 hides more of the wait for L2 on Zen 5, which can have its misses
 	// outstanding. It gains nothing on a Xeon and costs Zen 3 a tenth, and a fourth slows both.
 	var third10 []blockMixFunc
 	if core.ManyMisses {

@@ -83,7 +83,7 @@ func TestSpeculationIsExact(t *testing.T) {
 		t.Skip("it compiles kernels")
 	}
 	const times = 10
-	const firstNonce = 1727 // found by search, since a conflict as w wraps is rare
+	const firstNonce = 1727                      // found by search, since a conflict as w wraps is rare
 	p := Params{Version: Version10, N: 32, R: 9} // w wraps in the middle of a chunk
 	finder := &conflictFinder{writers: map[*uint32]turn{}, alone: map[conflict]int{}}
 	backend := p.refBackend()

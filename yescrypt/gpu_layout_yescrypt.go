@@ -34,7 +34,7 @@ const (
 	teamSize     = 4  // one thread for each lane of pwxform
 	warpTeams    = 8  // the teams in a warp
 	inRegistersR = 8  // the r at which X fits in registers
-	longestShort = 16 // the largest r whose blocks stay in an H100's L2 cache
+	maxCachedR   = 16 // the largest r whose blocks stay in an H100's L2 cache
 
 	// stagingBytes is the shared memory that smix needs for each thread, S-boxes
 	// aside: a lane of staging, and a word for team_shuffle.
@@ -42,7 +42,7 @@ const (
 )
 
 func yescryptLayoutFor(d driver.Props, r int) yescryptLayout {
-	l := yescryptLayout{groups: d.Units, teams: 2, canInterleave: d.HasWarpOps(), longBlocks: r > longestShort}
+	l := yescryptLayout{groups: d.Units, teams: 2, canInterleave: d.HasWarpOps(), longBlocks: r > maxCachedR}
 	l.inRegisters = l.canInterleave && r == inRegistersR
 	if !d.GPU {
 		return l

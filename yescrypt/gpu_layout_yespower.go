@@ -20,10 +20,10 @@ var (
 // A yespowerLayout is the layout of version 1.0, in which each group has one hash.
 // See cl/yespower/smix.cl.
 type yespowerLayout struct {
-	groups int         // in a full launch
-	team   int         // the threads that share a hash
-	share  int         // the entries of a chunk that each of them moves
-	home   sboxesPlace // of the S-boxes
+	groups        int         // in a full launch
+	team          int         // the threads that share a hash
+	threadEntries int         // the entries of a chunk that each of them moves
+	home          sboxesPlace // of the S-boxes
 }
 
 // An sboxesPlace is where a hash's S-boxes are while it runs. The fastest is first.
@@ -46,15 +46,16 @@ const (
 )
 
 func yespowerLayoutFor(d driver.Props, r int) yespowerLayout {
-	l := yespowerLayout{groups: d.Units, team: min(max(d.Warp, 8), 32), share: 2}
+	l := yespowerLayout{groups: d.Units, team: min(max(d.Warp, 8), 32), threadEntries: 2}
 	if d.HasWarpOps() {
-		// A whole block if it is short. More than 4 would not fit beside the S-boxes on a GeForce.
-		l.share = min(gpu.Groups(8*r, l.team), 4)
+		// A whole block if it is short. A long one would not fit beside the S-boxes on a GeForce.
+		l.threadEntries = min(gpu.Groups(8*r, l.team), 4)
 	}
 	sboxes := Version10.sboxesBytes()
 	unitHashes := d.Resident(l.groupShared())
 	switch {
 	case l.groupShared() <= d.MaxShared:
+		l.home = inSharedMemory
 	case d.SharedIsCache() && d.UnitShared >= sboxes:
 		l.home, unitHashes = inCache, d.UnitShared/sboxes
 	default:
@@ -88,11 +89,11 @@ func (l yespowerLayout) grid(count int) gpu.Grid {
 
 func (l yespowerLayout) groupShared() int {
 	const entryBytes, spareEntries = 16, 13 // three sub-blocks round a chunk, and the votes
-	return l.grid(1).Shared + entryBytes*(l.team*l.share+spareEntries)
+	return l.grid(1).Shared + entryBytes*(l.team*l.threadEntries+spareEntries)
 }
 
 func (l yespowerLayout) smixSource() string {
-	defines := fmt.Sprintf("#define TEAM %d\n#define GROUP %d\n#define SBOXES_SHARED %d\n#define SPECULATE %d\n#define SHARE %d\n",
-		l.team, l.grid(1).GroupSize, bit[l.home == inSharedMemory], bit[l.home != inGlobalMemory], l.share)
+	defines := fmt.Sprintf("#define TEAM %d\n#define GROUP %d\n#define SBOXES_SHARED %d\n#define SPECULATE %d\n#define THREAD_ENTRIES %d\n",
+		l.team, l.grid(1).GroupSize, bit[l.home == inSharedMemory], bit[l.home != inGlobalMemory], l.threadEntries)
 	return defines + yespowerSBoxesSource + pwxformSource + yespowerSMixSource
 }

@@ -87,7 +87,7 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-// Any device can run the layouts that others would choose. Launches of one step
+// Any device can run most layouts that others would choose. Launches of one step
 // show that a hash can resume at any step, and long ones that steps follow
 // one another correctly inside a launch.
 func TestOtherLayouts(t *testing.T) {
@@ -98,7 +98,8 @@ func TestOtherLayouts(t *testing.T) {
 	}{
 		"interleaved": {9, yescryptLayout{groups: 2, teams: 11, canInterleave: true, longBlocks: true}},
 		"inRegisters": {inRegistersR, yescryptLayout{groups: 2, teams: 11, canInterleave: true, inRegisters: true}},
-		"global":      {19, yespowerLayout{groups: 6, team: 32, share: 2, home: inGlobalMemory}},
+		"global":      {19, yespowerLayout{groups: 6, team: 32, threadEntries: 2, home: inGlobalMemory}},
+		"speculating": {19, yespowerLayout{groups: 6, team: 32, threadEntries: 4, home: inSharedMemory}},
 	} {
 		p, l := Params{Version: Version05, N: 32, R: c.r, Pers: name}, c.layout
 		if _, ok := l.(yespowerLayout); ok {

@@ -24,17 +24,17 @@ FUNCTION void fence_memory() { sync_team(); }
 // sync_sboxes is sync_team for global memory as well as shared: S-boxes may be in either.
 FUNCTION void sync_sboxes() { sync_team(); }
 
-// vote_any is true if p is true in any thread of the warp. The fallback is of the whole group,
-// whose threads of one lane must agree. It goes through votes, which has a word for each lane.
+// vote_any is true if p is true in any thread of the warp. The fallback votes across the
+// group, through a word of votes for each lane, so threads with the same lane must pass the same p.
 FUNCTION bool vote_any(LOCAL u32 *votes, u32 lane, bool p) {
 	u32 any = p;
 	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(any));
 	return any;
 }
 
-// opaque returns x, by a shuffle from the thread to itself. The compiler cannot see through
-// that, so it keeps x in a register and does not recompute it inside loops.
-FUNCTION u32 opaque(u32 x) { return team_shuffle(0, x, local_id(), 32); }
+// hide_value returns x, by a shuffle from the thread to itself, so it needs a whole warp. The
+// compiler cannot see through that, and keeps x in a register rather than recompute it in loops.
+FUNCTION u32 hide_value(u32 x) { return team_shuffle(0, x, local_id(), 32); }
 
 // load_once and store_once mark their lines to leave the caches first.
 
@@ -64,7 +64,7 @@ FUNCTION void fence_instructions(void) {}
 FUNCTION u32x4 compute_now(u32x4 v) { return v; }
 FUNCTION void fence_memory(void) {}
 FUNCTION void sync_sboxes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
-FUNCTION u32 opaque(u32 x) { return x; }
+FUNCTION u32 hide_value(u32 x) { return x; }
 FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) { return *p; }
 FUNCTION void store_once(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
 FUNCTION void prefetch_line(GLOBAL const void *p) {}

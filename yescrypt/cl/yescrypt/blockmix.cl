@@ -4,8 +4,8 @@
 // for other warps to hide its latency. So the loads and stores for each pair are cut
 // into twelve slices, and one runs while each pwxform round waits for its lookups.
 
-// Blocks are loaded two pairs ahead of pwxform. Short ones are prefetched whole, as the step
-// begins. Long ones would leave the L2 cache before their use. So they are prefetched only
+// Blocks are loaded two pairs ahead of pwxform. A short V[j] is prefetched whole, as the step
+// begins. A long one would leave the L2 cache before its use. So both inputs are prefetched only
 // a little ahead, and whatever is not needed again soon is marked to leave first.
 #if LONG_BLOCKS
 #define PREFETCH_PAIRS 4

@@ -17,9 +17,9 @@ FUNCTION void copy_sboxes_to_shared(SBoxes *s, const Role *role, LOCAL u32x4 *sh
 	}
 	u32 start = 16 * (first_hash * SBOXES_ENTRIES + (INTERLEAVED ? role->computed_hash : 0));
 	s->memory = (LOCAL unsigned char *)shared_sboxes;
-	s->s0 = keep_in_register(role, start);
-	s->s1 = keep_in_register(role, start + (SBOX_MASK + 16) * stride);
-	s->stride = keep_in_register(role, stride);
+	s->s0 = keep_in_register(start);
+	s->s1 = keep_in_register(start + (SBOX_MASK + 16) * stride);
+	s->stride = keep_in_register(stride);
 }
 
 FUNCTION LOCAL u32x4 *sbox_entry(const SBoxes *s, u32 sbox, u32 offset) { return (LOCAL u32x4 *)(s->memory + (sbox + offset * s->stride)); }

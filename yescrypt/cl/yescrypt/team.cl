@@ -34,9 +34,8 @@ typedef struct {
 	    compute_index;   // of the lane that it computes
 } Role;
 
-// keep_in_register returns x, by a shuffle from the thread to itself. The compiler
-// cannot see through that, so it keeps x and does not recompute it inside loops.
-FUNCTION u32 keep_in_register(const Role *role, u32 x) { return INTERLEAVED ? team_shuffle(role->slots, x, local_id(), 4) : x; }
+// keep_in_register is hide_value where groups are whole warps.
+FUNCTION u32 keep_in_register(u32 x) { return INTERLEAVED ? hide_value(x) : x; }
 
 // staging_index gives each (hash, lane) a place in staging that is free of bank
 // conflicts for both the loading and the computing threads.
@@ -47,16 +46,16 @@ FUNCTION u32 staging_index(u32 hash, u32 lane) {
 FUNCTION void assign_role(Role *role, u32 group_hashes, LOCAL u32 *slots) {
 	u32 t = local_id();
 	role->slots = slots;
-	role->hash = min(t / 4, group_hashes - 1), role->lane = keep_in_register(role, t % 4);
+	role->hash = min(t / 4, group_hashes - 1), role->lane = keep_in_register(t % 4);
 	role->warp_hashes = min(8u, group_hashes - t / 32 * 8), role->computed_hash = t % 8 % role->warp_hashes;
 	role->load_thread = role->computed_hash * 4 + t % 32 / 8;
-	role->compute_thread = keep_in_register(role, t % 4 * 8 + t % 32 / 4);
-	role->active = !INTERLEAVED || keep_in_register(role, t / 4 < group_hashes);
+	role->compute_thread = keep_in_register(t % 4 * 8 + t % 32 / 4);
+	role->active = !INTERLEAVED || keep_in_register(t / 4 < group_hashes);
 #pragma unroll
-	for (u32 lane = 0; lane < 4; lane++) role->lane_indexes[lane] = keep_in_register(role, staging_index(role->hash, lane));
-	role->load_index = keep_in_register(role, staging_index(role->hash, role->lane));
+	for (u32 lane = 0; lane < 4; lane++) role->lane_indexes[lane] = keep_in_register(staging_index(role->hash, lane));
+	role->load_index = keep_in_register(staging_index(role->hash, role->lane));
 	role->compute_index =
-	    INTERLEAVED ? keep_in_register(role, staging_index(t / 32 * 8 + role->computed_hash, t % 32 / 8)) : role->load_index;
+	    INTERLEAVED ? keep_in_register(staging_index(t / 32 * 8 + role->computed_hash, t % 32 / 8)) : role->load_index;
 }
 
 // shuffle_word replaces word i of v with that of the warp's thread `from`.

@@ -6,8 +6,8 @@
 // if any lookup may have missed a write. Then, in 4% of sub-blocks, the window is put back and
 // that sub-block is done again in order. Holding all writes until the vote is a sixth slower.
 
-// A Member is a thread of the team that computes a hash. Each lane is computed by a
-// quarter of the team, in step, so that no thread branches by itself.
+// A Member is a thread of the team that computes a hash. TEAM / 4 threads compute the same
+// lane of pwxform and store the same values, so that no thread branches by itself.
 typedef struct {
 	u32 lane;
 	u32 saved_offset; // of the entry that it saves, in the window that its lane writes to
@@ -33,7 +33,8 @@ FUNCTION u32x4 result_of(Round r) { return xor4(multiply_add(r.x, r.a), r.b); }
 // round's lookups and the next's.
 FUNCTION Round round_after(Round r, SBoxes s, u32x4 in) {
 	u64 sum = multiply_add_first(r.x, r.a);
-	return look_up(s, xor_and(sum, r.b.x ^ in.x, SBOX_MASK), xor_and(sum >> 32, r.b.y ^ in.y, SBOX_MASK), xor4(result_of(r), in));
+	u32 a_offset = xor_and(sum, r.b.x ^ in.x, SBOX_MASK), b_offset = xor_and(sum >> 32, r.b.y ^ in.y, SBOX_MASK);
+	return look_up(s, a_offset, b_offset, xor4(result_of(r), in));
 }
 
 // distance_of returns how far past `from` the nearer of a round's lookups is, or `most` if that
@@ -43,7 +44,8 @@ FUNCTION u32 distance_of(Round r, u32 from, u32 most) { return min(min(most, r.a
 // may_miss_write reports whether any of three speculating rounds may look up an entry that
 // should be written, but is not. Those are the writes of its own round and of the one before,
 // which lie within 48 bytes. For the first round they start with the last entry of the window
-// before. That is not next to w when w is 0, which therefore counts as a miss.
+// before. When w is 0 that entry is at the far end of the S-box, so the minimum starts at w,
+// which makes that case always fail.
 FUNCTION bool may_miss_write(u32 w, Round first, Round second, Round third) {
 	u32 least = distance_of(first, w - 16, w);
 	least = distance_of(second, w, least);
@@ -55,8 +57,10 @@ FUNCTION bool may_miss_write(u32 w, Round first, Round second, Round third) {
 FUNCTION u32x4 pwxform_in_order(SBoxes s, Member me, u32x4 x) {
 	UNROLLED for (u32 round = 0; round < 3; round++) {
 		Round r = start_round(s, x);
-		u32 old = written_before(round, 0), fresh = written_before(round, me.lane) - old;
-		u32 turns = vote_any(me.votes, me.lane, distance_of(r, s.w + old, ~0u) < fresh) ? 3 : 0;
+		fence_memory();
+		u32 by_earlier_rounds = written_before(round, 0), by_earlier_lanes = written_before(round, me.lane) - by_earlier_rounds;
+		bool conflict = distance_of(r, s.w + by_earlier_rounds, ~0u) < by_earlier_lanes;
+		u32 turns = vote_any(me.votes, me.lane, conflict) ? 3 : 0;
 #pragma unroll 1
 		for (u32 turn = 0; turn < turns; turn++) {
 			if (me.lane == turn) write_window(s, round, me.lane, result_of(r));
@@ -81,10 +85,10 @@ FUNCTION u32x4 pwxform_in_order(SBoxes s, Member me, u32x4 x) {
 
 #if SPECULATE
 
-// It reads one sub-block past its input, and ignores it.
+// This one reads a sub-block past its input, and ignores it.
 FUNCTION SBoxes mix_chunk(SBoxes s, Member me, LOCAL u32x4 *chunk, int entries) {
 	const u32x4 nothing = make_u32x4(0, 0, 0, 0);
-	LOCAL u32x4 *in = chunk + CHUNK_IN + opaque(me.lane), *out = in - (CHUNK_IN - CHUNK_OUT);
+	LOCAL u32x4 *in = chunk + CHUNK_IN + hide_value(me.lane), *out = in - (CHUNK_IN - CHUNK_OUT);
 	int at = 0;
 	do {
 		SBOX_SPACE u32x4 *saved_from;
@@ -131,8 +135,8 @@ FUNCTION SBoxes mix_chunk(SBoxes s, Member me, LOCAL u32x4 *chunk, int entries) 
 
 #else
 
-// Beside a lookup that misses the cache, a vote costs little. And on an H100, saving such a
-// window just before writing it makes a hash six times slower.
+// S-boxes that miss the cache are mixed without speculation. A vote in each round is cheap beside
+// a miss, and on an H200 reading the window to save it makes a hash six times slower.
 FUNCTION SBoxes mix_chunk(SBoxes s, Member me, LOCAL u32x4 *chunk, int entries) {
 	u32x4 x = chunk[me.lane];
 	for (int at = 0; at < entries; at += 4) {

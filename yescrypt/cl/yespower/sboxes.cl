@@ -35,8 +35,8 @@ typedef struct {
 // launch can resume a hash.
 FUNCTION SBoxes seek_sboxes(SBOX_SPACE u32x4 *memory, u32 calls) {
 	SBox first = sbox_at(memory);
-	u32 turns = 2 * calls;
-	SBoxes s = {first + turns % 3 * SBOX_BYTES, first + (turns + 1) % 3 * SBOX_BYTES, first + (turns + 2) % 3 * SBOX_BYTES,
+	u32 rotation = 2 * calls;
+	SBoxes s = {first + rotation % 3 * SBOX_BYTES, first + (rotation + 1) % 3 * SBOX_BYTES, first + (rotation + 2) % 3 * SBOX_BYTES,
 	    WINDOW_BYTES * calls & SBOX_MASK};
 	return s;
 }

@@ -1,13 +1,13 @@
-// SMix for version 1.0. A multiprocessor has room for the S-boxes of only one or two hashes,
-// so all that counts is how soon one hash ends. Each has a team of threads, up to a warp,
-// which moves whole chunks of a block so that little else comes between the pwxform rounds.
+// SMix for version 1.0. Fast memory holds the S-boxes of only one or two hashes on a
+// multiprocessor, so what counts is how soon one hash ends. Each has a team of threads, up to a
+// warp, which moves whole chunks of a block so that little else comes between the pwxform rounds.
 // The host defines:
 //
-//   TEAM           the threads that share a hash: 8, 16 or 32
-//   GROUP          the threads in a group, which has one team; see ../../gpu_layout_yespower.go
-//   SBOXES_SHARED  1 if the S-boxes are in shared memory, 0 if in global memory
-//   SPECULATE      1 if they are in shared memory or the cache; see pwxform.cl
-//   SHARE          how many entries of a chunk each thread moves
+//   TEAM            the threads that share a hash: 8, 16 or 32
+//   GROUP           the threads in a group, which has one team; see ../../gpu_layout_yespower.go
+//   SBOXES_SHARED   1 if the S-boxes are in shared memory, 0 if in global memory
+//   SPECULATE       1 if they are in shared memory or the L1 cache; see pwxform.cl
+//   THREAD_ENTRIES  how many entries of a chunk each thread moves
 //
 // The steps are numbered in one sequence, so that a launch can start at any of them:
 //
@@ -15,14 +15,19 @@
 //   N steps      SMix1
 //   the rest     SMix2
 
-#define CHUNK_ENTRIES (SHARE * TEAM)
+#if PTX ? TEAM != 32 : TEAM != GROUP
+#error a team synchronises as a whole warp with PTX, and otherwise as a whole group
+#endif
 
-// EACH_OF_SHARE runs for each of a thread's entries in a chunk: entry k, at the offset at.
-#define EACH_OF_SHARE _Pragma("unroll") for (int k = 0, at = 0; k < SHARE; k++, at += TEAM)
+#define CHUNK_ENTRIES (THREAD_ENTRIES * TEAM)
+
+// EACH_ENTRY runs for each of a thread's entries in a chunk: entry k, at the offset at.
+#define EACH_ENTRY _Pragma("unroll") for (int k = 0, at = 0; k < THREAD_ENTRIES; k++, at += TEAM)
 
 #if PTX >= 70 && SPECULATE && !SBOXES_SHARED
 
-// V bypasses the L1 cache, or it would push the S-boxes out. Older hints, such as .cs, do not.
+// V bypasses the L1 cache, or it would push the S-boxes out. Older hints, such as .cs, do not
+// serve. This one needs PTX 7.4, which is driver 470.
 
 FUNCTION u32x4 load_v(GLOBAL const u32x4 *p) {
 	u32x4 v;
@@ -41,7 +46,7 @@ FUNCTION void store_v(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
 
 #endif
 
-// A Step sets out to BlockMix(in ^ V[j]).
+// A Step computes out = BlockMix(in ^ V[j]).
 typedef struct {
 	GLOBAL u32x4 *in, *vj, *out;
 	int entries;     // in each of them
@@ -64,7 +69,7 @@ FUNCTION Step step_of(const Params *params, GLOBAL u32x4 *v, u32 number, u32 int
 	step.vj = v + (j_of(params->n, i, integerified) & step.vj_mask) * block_entries;
 	step.in = v + (expanding ? 8 * number : min(i, params->n) * block_entries);
 	step.out = step.in + (step.write_back ? 0 : step.entries);
-	step.next_lowest = v + (lowest_j(params->n, i + 1) * block_entries + 7 * local_id());
+	step.next_lowest = v + (lowest_j(params->n, i + 1) * block_entries + 7 * local_id()); // from entry t to line t
 	step.next_choices = j_choices(params->n, i + 1);
 	return step;
 }
@@ -74,22 +79,25 @@ FUNCTION Step step_of(const Params *params, GLOBAL u32x4 *v, u32 number, u32 int
 FUNCTION u32 block_mix(SBoxes *s, Member me, LOCAL u32x4 *chunk, Step step, u32x4 *last) {
 	int t = local_id(), left = step.entries;
 	u32 words[16];
-	u32x4 in[SHARE], vj[SHARE], moving[SHARE];
+	u32x4 in[THREAD_ENTRIES], vj[THREAD_ENTRIES], moving[THREAD_ENTRIES];
 	u32x4 vj_last = load_v(step.vj + (left - 4 + (int)me.lane - t));
-	EACH_OF_SHARE vj[k] = in[k] = *last;
-	EACH_OF_SHARE if (t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
+	EACH_ENTRY vj[k] = in[k] = *last;
+	EACH_ENTRY if (t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
 	*last = xor4(*last, and4(vj_last, step.vj_mask));
 #pragma unroll 1
 	for (; left > 0; left -= CHUNK_ENTRIES) {
 		chunk[me.lane] = *last;
-		EACH_OF_SHARE moving[k] = xor4(in[k], and4(vj[k], step.vj_mask));
-		EACH_OF_SHARE chunk[CHUNK_IN + t + at] = moving[k];
+		EACH_ENTRY moving[k] = xor4(in[k], and4(vj[k], step.vj_mask));
+		EACH_ENTRY chunk[CHUNK_IN + t + at] = moving[k];
 		sync_sboxes();
-		if (step.write_back) EACH_OF_SHARE if (t + at < left) store_v(step.vj + at, moving[k]);
+		if (step.write_back) {
+			EACH_ENTRY if (t + at < left) store_v(step.vj + at, moving[k]);
+		}
 
 		// The next chunk arrives while this one is mixed.
-		step.in += CHUNK_ENTRIES, step.vj += CHUNK_ENTRIES;
-		EACH_OF_SHARE if (CHUNK_ENTRIES + t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
+		step.in += CHUNK_ENTRIES;
+		step.vj += CHUNK_ENTRIES;
+		EACH_ENTRY if (CHUNK_ENTRIES + t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
 		int entries = min(left, CHUNK_ENTRIES);
 		*s = mix_chunk(*s, me, chunk, entries);
 
@@ -99,14 +107,15 @@ FUNCTION u32 block_mix(SBoxes *s, Member me, LOCAL u32x4 *chunk, Step step, u32x
 #pragma unroll
 			for (int lane = 0; lane < 4; lane++) set_lane(words, lane, last_out[lane]);
 			salsa_core(words, SALSA_ROUNDS);
-			if (step.vj_mask && 8 * t < step.entries) prefetch_line(step.next_lowest + (words[0] & (step.next_choices - 1)) * step.entries);
+			u32 past_lowest = words[0] & (step.next_choices - 1);
+			if (step.vj_mask && 8 * t < step.entries) prefetch_line(step.next_lowest + past_lowest * step.entries);
 			*last = select_lane(words, me.lane);
 		}
 		sync_sboxes();
 		last_out[me.lane] = *last;
 		sync_sboxes();
-		EACH_OF_SHARE moving[k] = chunk[CHUNK_OUT + t + at];
-		EACH_OF_SHARE if (t + at < left) store_v(step.out + at, moving[k]);
+		EACH_ENTRY moving[k] = chunk[CHUNK_OUT + t + at];
+		EACH_ENTRY if (t + at < left) store_v(step.out + at, moving[k]);
 		step.out += CHUNK_ENTRIES;
 		sync_sboxes();
 	}
@@ -128,7 +137,8 @@ ROOMY_KERNEL(GROUP, 1) smix(Params params, u32 group_hashes, u32 from, u32 to, G
 	if (t >= TEAM) return;
 #endif
 	u32 lane = t / (TEAM / 4);
-	Member me = {opaque(lane), opaque(32 * (lane / 2) + 16 * (t % 2)), votes};
+	u32 saved_offset = 32 * (lane / 2) + 16 * (t % 2); // two threads of each lane cover the windows' eight entries
+	Member me = {hide_value(lane), hide_value(saved_offset), votes};
 	GLOBAL u32x4 *v = v_of(&params, group_id(), PART_NAMES);
 	sboxes += (u64)group_id() * SBOXES_ENTRIES;
 
