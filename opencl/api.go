@@ -87,9 +87,9 @@ var cl struct {
 	Build      func(program uintptr, n uint32, devices *uintptr, options string, notify, data uintptr) status        `c:"clBuildProgram"`
 	BuildInfo  func(program, device uintptr, which uint32, room uintptr, value unsafe.Pointer, size *uintptr) status `c:"clGetProgramBuildInfo"`
 
-	Map    func(queue, buffer uintptr, blocking uint32, flags uint64, offset, size uintptr, waits uint32, waitList, event uintptr, s *status) *byte      `c:"clEnqueueMapBuffer"`
-	Unmap  func(queue, buffer uintptr, host *byte, waits uint32, waitList, event uintptr) status                                                         `c:"clEnqueueUnmapMemObject"`
-	Launch func(queue, kernel uintptr, dimensions uint32, offset uintptr, global, local *uintptr, waits uint32, waitList uintptr, event *uintptr) status `c:"clEnqueueNDRangeKernel"`
+	Map    func(queue, buffer uintptr, blocking uint32, flags uint64, offset, size uintptr, waits uint32, waitList, event uintptr, s *status) unsafe.Pointer `c:"clEnqueueMapBuffer"`
+	Unmap  func(queue, buffer uintptr, host *byte, waits uint32, waitList, event uintptr) status                                                             `c:"clEnqueueUnmapMemObject"`
+	Launch func(queue, kernel uintptr, dimensions uint32, offset uintptr, global, local *uintptr, waits uint32, waitList uintptr, event *uintptr) status     `c:"clEnqueueNDRangeKernel"`
 
 	Write  copyFunc                                                                      `c:"clEnqueueWriteBuffer"`
 	Read   copyFunc                                                                      `c:"clEnqueueReadBuffer"`

@@ -131,7 +131,7 @@ func (c *context) AllocHost(size int) (driver.HostBuffer, error) {
 		cl.ReleaseBuffer(handle)
 		return nil, s.while("mapping host memory")
 	}
-	return &hostBuffer{c, handle, unsafe.Slice(first, size)}, nil
+	return &hostBuffer{c, handle, unsafe.Slice((*byte)(first), size)}, nil
 }
 
 func (b *hostBuffer) Bytes() []byte { return b.bytes }

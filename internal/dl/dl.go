@@ -29,10 +29,17 @@ func Open(names ...string) (Library, error) {
 }
 
 // Bind sets each field of the struct at api to the C function that its tag names.
+//
+// A function that returns a pointer must return unsafe.Pointer. Before v0.11, purego returns a
+// typed one through memory that another goroutine's call may meanwhile overwrite.
 func (l Library) Bind(api any) error {
 	fields := reflect.ValueOf(api).Elem()
 	for i := range fields.NumField() {
-		name := fields.Type().Field(i).Tag.Get("c")
+		field := fields.Type().Field(i)
+		name := field.Tag.Get("c")
+		if field.Type.NumOut() > 0 && field.Type.Out(0).Kind() == reflect.Pointer {
+			return fmt.Errorf("%s is declared to return a typed pointer", name)
+		}
 		address, err := lookup(l.handle, name)
 		if err != nil {
 			return fmt.Errorf("it has no function %s: %w", name, err)
