@@ -21,12 +21,6 @@ func fastBackends(core cpu.Core) []fastBackend {
 	if core.SharedPorts {
 		single10, single10SSE2 = blockMix10x1AVX512, blockMix10x1SSE2
 	}
-	// The AVX-512 kernel for two hashes also prefetches its output. That slows Zen 3, and
-	// presumably Zen 4, which therefore takes the SSE2 kernel. Only their Salsa20/2 differs.
-	pair10 := blockMix10x2AVX512
-	if core.SplitsAVX512 {
-		pair10 = blockMix10x2SSE2
-	}
 	// A third hash of version 1.0 hides more of the wait for L2 on Zen 5, which can have its misses
 	// outstanding. It gains nothing on a Xeon and costs Zen 3 a tenth, and a fourth slows both.
 	var third10 []blockMixFunc
@@ -37,7 +31,7 @@ func fastBackends(core cpu.Core) []fastBackend {
 		{
 			name: "avx512", available: cpu.AVX512, blockMixSalsa: blockMixSalsaAVX512,
 			blockMix05: []blockMixFunc{single05, blockMix05x2AVX512},
-			blockMix10: append([]blockMixFunc{single10, pair10}, third10...),
+			blockMix10: append([]blockMixFunc{single10, blockMix10x2AVX512}, third10...),
 		},
 		{
 			name: "sse2", available: true, blockMixSalsa: blockMixSalsaSSE2,

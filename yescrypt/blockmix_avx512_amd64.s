@@ -791,10 +791,8 @@ rounds:
 	ANDL        R8, R15
 	MOVQ        state_out(DI), AX
 	STORE(0, X0, X1, X2, X3)
-	PREFETCHT0  512(AX)(SI*1)
 	MOVQ        (state_out+1*state__size)(DI), AX
 	STORE(0, X4, X5, X6, X7)
-	PREFETCHT0  512(AX)(SI*1)
 	ADDQ        $64, SI
 	CMPQ        SI, size+8(FP)
 	JB          subBlock

@@ -156,7 +156,7 @@ func (g amd64) blockMix(v version, ways int, scalar bool, name string) {
 	for way := range ways {
 		g.output(way)
 		g.store(0, subBlockX(way))
-		if g.prefetchesOut(v, ways) {
+		if ways == 3 { // with two ways it gains nothing on a Xeon, and costs Zen 3 3%
 			g.Emit("PREFETCHT0 %d(AX)(SI*1)", prefetchOutBytes)
 		}
 	}
@@ -169,11 +169,6 @@ func (g amd64) blockMix(v version, ways int, scalar bool, name string) {
 	g.Emit("RET\nwritingBack:")
 	g.xorInAll(ways, scalar, g.xorInWriteBack)
 	g.Emit("JMP rounds")
-}
-
-// prefetchesOut picks the kernels that Xeons and Zen 5 run. It costs Zen 3 3%.
-func (g amd64) prefetchesOut(v version, ways int) bool {
-	return v.writesSBoxes && (ways == 3 || ways == 2 && g.isa == "AVX512")
 }
 
 // xorInAll XORs the next sub-block of in ^ V[j] into each way, and into the scalar copies.

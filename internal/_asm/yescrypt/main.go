@@ -14,8 +14,8 @@ import (
 	"github.com/powhash/powhash/internal/_asm/salsa"
 )
 
-// How far ahead a kernel prefetches V[j], and perhaps the output. On Zen 3 no other distance
-// or hint gains, and on a Xeon no longer one.
+// How far ahead a kernel prefetches V[j], and with three ways the output. On Zen 3 no other
+// distance or hint gains.
 const prefetchBytes, prefetchOutBytes = 256, 512
 
 // A version is what tells the two functions apart.
