@@ -26,8 +26,8 @@ var (
 func runVectors(t *testing.T, vectors []conformance.Vector) {
 	holdFirstEpochs(t)
 	t.Parallel()
-	only := func(_ conformance.Vector, c powhash.Config) bool {
-		return c.Backend != "" || c.Device.GPU && conformance.Long()
+	only := func(v conformance.Vector, c powhash.Config) bool {
+		return c.Backend != "" || c.Device.GPU && conformance.Long() && hasRoom(c.Device, v)
 	}
 	for _, a := range presets {
 		own := slices.DeleteFunc(slices.Clone(vectors), func(v conformance.Vector) bool { return v.Algorithm != a })
@@ -39,6 +39,14 @@ func runVectors(t *testing.T, vectors []conformance.Vector) {
 			})
 		}
 	}
+}
+
+// hasRoom reports whether a device can hold a vector's dataset, with some to spare.
+func hasRoom(d powhash.Device, v conformance.Vector) bool {
+	variant := v.Algorithm.(*Algorithm).variant
+	number, _ := variant.SeedEpoch(v.Height)
+	_, entries := variant.dag.Counts(number)
+	return int64(entries)*entrySize < d.Memory-d.Memory/16
 }
 
 // firstEpochs is how many epochs, from 0, have their vectors checked without POWHASH_LONG.

@@ -76,7 +76,9 @@ func (c Card) On(d powhash.Device) powhash.Device {
 		described.MaxGroup, described.MaxShared = min(c.MaxGroup, p.MaxGroup), min(c.MaxShared, p.MaxShared)
 		*p = described
 	}}
-	return spy.On(d)
+	d = spy.On(d)
+	d.Memory = c.Memory
+	return d
 }
 
 // Plain returns d without its inline PTX, so that it takes the path that other vendors' cards do.
