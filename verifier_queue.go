@@ -16,6 +16,7 @@ import (
 //
 // Service goes in rounds, each of which takes width calls. Both the [limiter] and the
 // [gatherer] are built on a queue, and hold its lock for their own fields too.
+// Refusing without that lock, a shorter queue and longer rounds gain nothing under overload.
 type queue struct {
 	width int
 	spare sync.Pool // of *request

@@ -47,6 +47,7 @@ func layoutFor(card *gpu.Card) layout {
 	case card.MaxShared >= bankedLayout.copies*tableSize:
 		return bankedLayout
 	}
+	// Within 48 KiB, other group sizes, two copies and two hashes gain nothing on an H100.
 	return layout{fixedGroupSize: 128, groupSize: 256, resident: 5, copies: 1, hashes: 1}
 }
 

@@ -23,6 +23,7 @@ func fastBackends(core cpu.Core) []fastBackend {
 	}
 	// A third hash of version 1.0 hides more of the wait for L2 on Zen 5, which can have its misses
 	// outstanding. It gains nothing on a Xeon and costs Zen 3 a tenth, and a fourth slows both.
+	// Version 0.5 gains nothing from a third.
 	var third10 []blockMixFunc
 	if core.ManyMisses {
 		third10 = []blockMixFunc{blockMix10x3SSE2}

@@ -15,7 +15,8 @@ const (
 
 // chains are the items being computed. An item is a chain of reads from the light
 // cache, in which each address depends on the last read. So only working on many
-// items at once keeps the memory busy.
+// items at once keeps the memory busy. 32 or 128 chains are no faster, and a lone
+// hash gains nothing from other prefetch hints or from keeping part of the cache hot.
 type chains struct {
 	mix    [MaxItems]Row
 	item   [MaxItems]uint32 // its number in the dataset

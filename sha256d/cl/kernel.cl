@@ -22,6 +22,7 @@ typedef struct {
 // the multiplier's pipe idles, so add computes x * 1 + y on the latter. A plain +
 // remains for constants, which the compiler keeps off the integer pipe, and for Σ,
 // whose last rotation fuses with the addition. Before Volta, a multiply-add is three instructions.
+// Moving shifts to the multiplier too gains nothing.
 FUNCTION u32 add(u32 x, u32 y, u32 one) {
 #if PTX >= 70
 	asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(x) : "r"(x), "r"(one), "r"(y));
