@@ -176,11 +176,14 @@ func (r *trial) atScale(t *testing.T) {
 	}
 	checkBatch(t, r.hasher, batch, want)
 
-	// A search allocates for each launch, but not for each nonce. The two cannot be told apart
-	// if a GPU's launch has few nonces, as yespower's does.
-	smallLaunches := r.config.Device.GPU && r.hasher.Info().Lanes < 2000
-	if job := (powhash.Job{Work: work, Target: Hardest, Count: deviceReach}); job.Count >= 100_000 && !smallLaunches {
-		if n := testing.AllocsPerRun(1, func() { Solve(t, r.hasher, job) }); n > float64(job.Count)/4 {
+	// A search allocates for each launch, but not for each nonce. On a GPU, a batch of Lanes
+	// hashes takes some 250 allocations, and yespower's batches are no larger than that.
+	if job := (powhash.Job{Work: work, Target: Hardest, Count: deviceReach}); job.Count >= 100_000 {
+		perNonce := 0.25
+		if r.config.Device.GPU {
+			perNonce = max(perNonce, 400/float64(r.hasher.Info().Lanes))
+		}
+		if n := testing.AllocsPerRun(1, func() { Solve(t, r.hasher, job) }); n > perNonce*float64(job.Count) {
 			t.Errorf("Search allocates %v times for %d nonces", n, job.Count)
 		}
 	}
