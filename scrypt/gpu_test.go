@@ -3,6 +3,7 @@ package scrypt_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -45,6 +46,32 @@ func TestSmallDevices(t *testing.T) {
 				}
 				checkRows(t, h, shuffled(t, "scrypt", rows))
 			})
+		}
+	})
+}
+
+// A warp with no hash leaves the kernel, and its pair must not wait for it at a barrier.
+func TestGroupsWithIdleWarps(t *testing.T) {
+	conformance.SkipUnlessLong(t, "it compiles kernels")
+	const scratchpad, warp = 128 << 10, 32
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		if !d.GPU {
+			t.Skip("it needs a GPU")
+		}
+		for gap := 1; gap <= 3; gap++ {
+			for _, warps := range []int{1, 4, 5, 7} {
+				t.Run(fmt.Sprint("gap", gap, "/warps", warps), func(t *testing.T) {
+					hashes, paired := warps*warp, false
+					spy := &drivertest.Spy{Memory: reserve + int64((hashes+warp)*scratchpad/gap)}
+					spy.Describe = func(p *driver.Props) { p.Units, paired = 1, p.HasWarpOps() }
+					h := conformance.Open(t, scrypt.Litecoin, configFor(spy.On(d), gap))
+					if got := h.Info().Lanes; paired && got != hashes {
+						t.Fatalf("%d hashes are in flight, want %d", got, hashes)
+					}
+					// The last group ends inside a warp.
+					checkRows(t, h, shuffled(t, "scrypt", 3*hashes-warp/2))
+				})
+			}
 		}
 	})
 }

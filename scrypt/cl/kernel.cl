@@ -53,10 +53,10 @@ ROOMY_KERNEL(GROUP, 2) look_up_gaps(ROMIX_PARAMS) {
 		bool first = !mixes_left;
 		more = steps || mixes_left < (int)layout.gap;
 		u32 j = x[16] & layout.mask, row = j / layout.gap;
-		if (!role.loader.second_half) more = barrier_any(staging, more);
+		if (!role.pair.second_half) more = barrier_any(staging, role.pair, more);
 		fetch_async(staging, &role.loader, first ? row * layout.group_hashes + role.column : NO_ENTRY, true);
 		await_fetch();
-		if (role.loader.second_half) more = barrier_any(staging, more);
+		if (role.pair.second_half) more = barrier_any(staging, role.pair, more);
 
 		if (first) {
 			mixes_left = steps ? j - row * layout.gap + 1 : 0x7fffffff;
@@ -117,18 +117,18 @@ ROOMY_KERNEL(GROUP, 2) look_up_halves(ROMIX_PARAMS) {
 	role.loader.index_bytes /= 2;
 	u32 start = 2 * role.column * layout.rows + 1, j = x[16] & layout.mask;
 	fetch_async(staging, &role.loader, start + j, false);
-	if (role.loader.second_half) barrier_arrive();
+	if (role.pair.second_half) barrier_arrive(role.pair);
 #pragma unroll 1
 	for (u32 step = from; step < to; step++) {
 		u32 v[32];
-		barrier_wait();
+		barrier_wait(role.pair);
 		await_fetch();
 		get_entry(staging, v);
 #pragma unroll
 		for (int i = 0; i < 16; i++) x[16 + i] ^= v[16 + i], x[i] ^= x[16 + i];
 		core(&role, x);
 		if (j) core(&role, v);
-		barrier_arrive();
+		barrier_arrive(role.pair);
 #pragma unroll
 		for (int i = 0; i < 16; i++) x[16 + i] ^= x[i] ^ v[i];
 		core(&role, x + 16);
@@ -138,7 +138,7 @@ ROOMY_KERNEL(GROUP, 2) look_up_halves(ROMIX_PARAMS) {
 		fetch_async(staging, &role.loader, start + j, false);
 	}
 	await_fetch();
-	if (!role.loader.second_half) barrier_wait();
+	if (!role.pair.second_half) barrier_wait(role.pair);
 	save_state(&role, x);
 }
 

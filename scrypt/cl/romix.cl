@@ -25,6 +25,7 @@ typedef struct {
 // and stores for its neighbours.
 typedef struct {
 	Loader loader;
+	Pair pair;
 	GLOBAL u32 *x; // the X in its hash's State
 	u32 hashes;    // in this group
 	u32 column;    // which of those is its own; an idle thread takes the last
@@ -37,11 +38,12 @@ typedef struct {
 	GLOBAL u32x4 *p4, GLOBAL u32x4 *p5, GLOBAL u32x4 *p6, GLOBAL u32x4 *p7
 
 // BEGIN_ROMIX begins a kernel that has ROMIX_PARAMS. It declares the staging area, the
-// thread's role and X, and loads X.
+// thread's role and X, and loads X. It returns from the kernel in a warp that may leave.
 #define BEGIN_ROMIX(staging, role, x) \
 	SHARED Staging staging[1]; \
 	u32 x[32]; \
-	Role role = load_state(staging, x, layout, from, to, states, p0, p1, p2, p3, p4, p5, p6, p7)
+	Role role = load_state(staging, x, layout, from, to, states, p0, p1, p2, p3, p4, p5, p6, p7); \
+	if (role.pair.idle) return
 
 FUNCTION Role load_state(LOCAL Staging *staging, u32 x[32], ROMIX_PARAMS) {
 	u32 part = group_id() / layout.groups_in_part, first = group_id() * layout.group_hashes;
@@ -50,8 +52,9 @@ FUNCTION Role load_state(LOCAL Staging *staging, u32 x[32], ROMIX_PARAMS) {
 	scratchpad += (u64)(group_id() % layout.groups_in_part) * layout.rows * layout.group_hashes * PIECES;
 
 	Role role;
-	role.loader = new_loader(staging, scratchpad, layout.entry_size);
+	role.loader = new_loader(scratchpad, layout.entry_size);
 	role.hashes = min(layout.group_hashes, layout.count - first);
+	role.pair = new_pair(staging, role.hashes);
 	role.column = min(local_id(), role.hashes - 1);
 	role.idle = local_id() >= role.hashes;
 	role.x = states[first + role.column].x;
@@ -74,8 +77,8 @@ FUNCTION void fold(u32 x[32]) {
 
 // core is the Salsa20/8 or ChaCha20/8 core, in place.
 FUNCTION void core(const Role *role, u32 block[16]) {
-#ifdef IDLE_WARPS
-	// At a large N few hashes fit, and a warp with none would take the others' turns.
+#if defined(IDLE_WARPS) && !PTX
+	// A warp with no hash must stay for the group's barriers, but need not mix.
 	if (local_id() / WARP * WARP >= role->hashes) return;
 #endif
 	u32 x[16];

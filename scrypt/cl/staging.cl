@@ -26,21 +26,14 @@ typedef struct {
 	u32 index_bytes;          // what an index into those counts: the size of an entry, or of half
 	u32 first_thread;         // of its quarter warp
 	u32 piece;                // in the staging area, its piece of first_thread's entry
-	bool second_half;         // whether its warp is in the second half of the group; only with PTX
 } Loader;
 
-FUNCTION Loader new_loader(LOCAL Staging *staging, GLOBAL u32x4 *scratchpad, u32 index_bytes) {
+FUNCTION Loader new_loader(GLOBAL u32x4 *scratchpad, u32 index_bytes) {
 	Loader loader;
 	loader.scratchpad = scratchpad + local_id() % PIECES;
 	loader.index_bytes = index_bytes;
 	loader.first_thread = local_id() / PIECES * PIECES;
 	loader.piece = loader.first_thread * PITCH + local_id() % PIECES;
-#if PTX
-	// The shuffle tells the compiler that the value is uniform across the warp.
-	loader.second_half = team_shuffle(staging->words, local_id(), 0, 32) >= GROUP / 2;
-#else
-	loader.second_half = false;
-#endif
 	return loader;
 }
 
@@ -48,25 +41,49 @@ FUNCTION Loader new_loader(LOCAL Staging *staging, GLOBAL u32x4 *scratchpad, u32
 // all wait for memory. To overlap the two, each warp in the first half of a group is
 // paired with the warp of the second half that has the same scheduler, and named
 // barriers make the pair alternate.
+typedef struct {
+	bool second_half; // whether this warp is that one
+	bool idle;        // whether this warp has no hash, and leaves at once
+	u32 threads;      // that come to the pair's barriers
+} Pair;
+
+// new_pair returns the thread's place in a group that has so many hashes.
+FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
+	Pair pair = {false, false, 64};
+#if PTX
+	// The shuffle tells the compiler that the value is uniform across the warp.
+	u32 leader = team_shuffle(staging->words, local_id(), 0, 32);
+	pair.second_half = leader >= GROUP / 2;
+#ifdef IDLE_WARPS
+	// At a large N few hashes fit, and a warp with none would take the others' turns. If it
+	// stayed and branched round the core, NVIDIA's OpenCL would lose a third of its rate.
+	pair.idle = leader >= hashes;
+	if ((leader | GROUP / 2) >= hashes) pair.threads = 32;
+#endif
+#endif
+	return pair;
+}
 
 // barrier_wait blocks until the paired warp has called barrier_arrive, which does not
 // block. They suit loops in which both warps run the same number of iterations.
 #if PTX
-FUNCTION void barrier_wait() { asm volatile("bar.sync %0, 64;" : : "r"(1 + local_id() / 32) : "memory"); }
-FUNCTION void barrier_arrive() { asm volatile("bar.arrive %0, 64;" : : "r"(1 + (local_id() ^ GROUP / 2) / 32) : "memory"); }
+FUNCTION void barrier_wait(Pair pair) { asm volatile("bar.sync %0, %1;" : : "r"(1 + local_id() / 32), "r"(pair.threads) : "memory"); }
+FUNCTION void barrier_arrive(Pair pair) {
+	asm volatile("bar.arrive %0, %1;" : : "r"(1 + (local_id() ^ GROUP / 2) / 32), "r"(pair.threads) : "memory");
+}
 #else
-FUNCTION void barrier_wait(void) {}
-FUNCTION void barrier_arrive(void) {}
+FUNCTION void barrier_wait(Pair pair) {}
+FUNCTION void barrier_arrive(Pair pair) {}
 #endif
 
 // barrier_any waits for the paired warp, or on the plain path for the whole group, and
 // returns whether any of those threads voted true. It suits loops whose length varies.
 // One warp calls it before its fetch and the other after, so that they alternate.
-FUNCTION bool barrier_any(LOCAL Staging *staging, u32 vote) {
+FUNCTION bool barrier_any(LOCAL Staging *staging, Pair pair, u32 vote) {
 #if PTX
-	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; bar.red.or.pred p, %1, 64, p; selp.u32 %0, 1, 0, p; }"
+	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; bar.red.or.pred p, %1, %2, p; selp.u32 %0, 1, 0, p; }"
 	             : "+r"(vote)
-	             : "r"(1 + local_id() % (GROUP / 2) / 32)
+	             : "r"(1 + local_id() % (GROUP / 2) / 32), "r"(pair.threads)
 	             : "memory");
 #else
 	staging->words[local_id()] = vote;
