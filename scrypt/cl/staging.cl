@@ -42,9 +42,9 @@ FUNCTION Loader new_loader(GLOBAL u32x4 *scratchpad, u32 index_bytes) {
 // paired with the warp of the second half that has the same scheduler, and named
 // barriers make the pair alternate.
 typedef struct {
-	bool second_half; // whether this warp is that one
+	bool second_half; // whether this warp is in the second half of the group
 	bool idle;        // whether this warp has no hash, and leaves at once
-	u32 threads;      // that come to the pair's barriers
+	u32 threads;      // that its barriers wait for: 64, or 32 if the other warp has left
 } Pair;
 
 // new_pair returns the thread's place in a group that has so many hashes.
