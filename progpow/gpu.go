@@ -48,6 +48,7 @@ func layoutFor(card *gpu.Card) layout {
 		return bankedLayout
 	}
 	// Within 48 KiB, other group sizes, two copies and two hashes gain nothing on an H100.
+	// Nor do shorter address arithmetic, unrolled rounds or cache hints on the dataset's reads.
 	return layout{fixedGroupSize: 128, groupSize: 256, resident: 5, copies: 1, hashes: 1}
 }
 
