@@ -84,7 +84,8 @@ FUNCTION u32 popcount32(u32 x) { return popcount(x); }
 // A team is the threads that share a hash: `width` neighbours in one warp, a power
 // of two up to 32. team_shuffle returns the value of thread `from` of the caller's
 // team. It is a warp shuffle with PTX, and otherwise goes through slots, which has
-// a word for each thread of the group. Every thread of the group must call it.
+// a word for each thread of the group. Every thread of the warp must call it, and
+// without PTX every thread of the group.
 //
 // sync_team orders a team's use of shared memory, under the same rule.
 

@@ -38,12 +38,12 @@ typedef struct {
 	GLOBAL u32x4 *p4, GLOBAL u32x4 *p5, GLOBAL u32x4 *p6, GLOBAL u32x4 *p7
 
 // BEGIN_ROMIX begins a kernel that has ROMIX_PARAMS. It declares the staging area, the
-// thread's role and X, and loads X. It returns from the kernel in a warp that may leave.
+// thread's role and X, and loads X. On NVIDIA GPUs, a warp with no hash returns here.
 #define BEGIN_ROMIX(staging, role, x) \
 	SHARED Staging staging[1]; \
 	u32 x[32]; \
 	Role role = load_state(staging, x, layout, from, to, states, p0, p1, p2, p3, p4, p5, p6, p7); \
-	if (role.pair.idle) return
+	if (role.pair.warp_exits) return
 
 FUNCTION Role load_state(LOCAL Staging *staging, u32 x[32], ROMIX_PARAMS) {
 	u32 part = group_id() / layout.groups_in_part, first = group_id() * layout.group_hashes;

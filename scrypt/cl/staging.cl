@@ -43,7 +43,7 @@ FUNCTION Loader new_loader(GLOBAL u32x4 *scratchpad, u32 index_bytes) {
 // barriers make the pair alternate.
 typedef struct {
 	bool second_half; // whether this warp is in the second half of the group
-	bool idle;        // whether this warp has no hash, and leaves at once
+	bool warp_exits;  // whether this warp has no hash, and so returns at once
 	u32 threads;      // that its barriers wait for: 64, or 32 if the other warp has left
 } Pair;
 
@@ -57,7 +57,7 @@ FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
 #ifdef IDLE_WARPS
 	// At a large N few hashes fit, and a warp with none would take the others' turns. If it
 	// stayed and branched round the core, NVIDIA's OpenCL would lose a third of its rate.
-	pair.idle = leader >= hashes;
+	pair.warp_exits = leader >= hashes;
 	if ((leader | GROUP / 2) >= hashes) pair.threads = 32;
 #endif
 #endif
@@ -65,7 +65,8 @@ FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
 }
 
 // barrier_wait blocks until the paired warp has called barrier_arrive, which does not
-// block. They suit loops in which both warps run the same number of iterations.
+// block. A warp left alone never waits. They suit loops in which both warps run the same
+// number of iterations.
 #if PTX
 FUNCTION void barrier_wait(Pair pair) { asm volatile("bar.sync %0, %1;" : : "r"(1 + local_id() / 32), "r"(pair.threads) : "memory"); }
 FUNCTION void barrier_arrive(Pair pair) {
