@@ -46,13 +46,14 @@ type Config struct {
 	DeviceMemory int64
 
 	// FullDataset makes ProgPoW or Ethash on a CPU hold the whole dataset (the DAG),
-	// not just the light cache. That takes gigabytes, and is much faster. To prepare
-	// heights of two epochs at once, set MaxMemory to hold both datasets.
+	// not just the light cache. That takes gigabytes, and is much faster. Search and
+	// Prepare wait until it is full. Other calls read what is filled and compute the rest.
 	FullDataset bool
 
 	// CacheDir is a folder in which to keep light caches and compiled GPU
 	// kernels from one run to the next. They are written by the time Close
-	// returns. If it is empty, the library does not touch the disk.
+	// returns, and a failure is in [Info.BackgroundErr]. If it is empty, the
+	// library does not touch the disk.
 	CacheDir string
 
 	// LaunchTime is how long one launch on a Device should take. Zero is

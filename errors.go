@@ -31,5 +31,5 @@ var (
 // in it, but == does not. A deadline that passes first, as in a wait for an epoch, gives
 // the context's own error.
 //
-// VerifyBatch, and a share that finds a thread free, never get ErrBusy.
+// VerifyBatch, a call with no deadline and a share that finds a thread free never get ErrBusy.
 var ErrBusy = fmt.Errorf("powhash: too busy to verify the share in time: %w", context.DeadlineExceeded)

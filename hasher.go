@@ -1,6 +1,10 @@
 package powhash
 
-import "context"
+import (
+	"context"
+
+	"github.com/powhash/powhash/internal/link"
+)
 
 // An Algorithm is a hash function with its parameters fixed, such as
 // sha256d.Bitcoin. It is immutable, and safe for concurrent use.
@@ -43,12 +47,11 @@ type Algorithm interface {
 // that is out of range ([ErrHeight]) or whose data does not fit ([ErrMemory]).
 //
 // The interface will gain no methods, so it is safe to implement. It is also safe to
-// embed in a struct, to count calls say, if that passes on each Context or one derived
-// from it. Behind a [Verifier], such a wrapper sees every Hash and HashBatch, and may
-// see Prepare more often than the window moves.
+// embed in a struct, to count calls say. Behind a [Verifier], such a wrapper sees every Hash,
+// HashBatch and Prepare, with their real builds and errors, however slow it is.
 type Hasher interface {
 	// Hash hashes one input. It always runs on the CPU, and never waits for a
-	// Search to end.
+	// Search to end or for a dataset to fill.
 	Hash(ctx context.Context, w Work) (Result, error)
 
 	// HashBatch sets out[i] to the hash of work[i], using every thread and
@@ -74,9 +77,9 @@ type Hasher interface {
 	Search(ctx context.Context, job Job, found func(Solution) bool) (done uint64, err error)
 
 	// Prepare builds and keeps what the heights from lo to hi inclusive need,
-	// in place of the last range prepared. Without it a Hasher builds on
-	// first use, and keeps the last two light epochs that it used, if they fit,
-	// or the last full dataset. Algorithms that use no height ignore the range.
+	// in place of the last range prepared. Without it a Hasher builds on first use.
+	// Algorithms that use no height ignore the range. docs/nodes.md says which other
+	// epochs are kept, and what becomes of a build that is cancelled.
 	Prepare(ctx context.Context, lo, hi uint64) error
 
 	// Info returns a snapshot of the Hasher's state. It works after Close.
@@ -92,7 +95,10 @@ type Info struct {
 	Algorithm Algorithm // whose New made the Hasher
 	Backend   string    // of Search and HashBatch: one of Algorithm.Backends, "opencl" or "cuda"
 	Device    Device    // zero on a CPU backend
-	Threads   int       // CPU threads, after shrinking to fit MaxMemory; a Verifier makes no more calls of Hash at once
+
+	// Threads is the CPU threads, after shrinking to fit MaxMemory. A Verifier queues shares
+	// once that many are being hashed. For a Hasher without lanes, zero means no queue.
+	Threads int
 
 	// Lanes is how many separate hashes are worth gathering into one HashBatch,
 	// for each thread or for the device. It is 1 if gathering gains nothing.
@@ -105,4 +111,17 @@ type Info struct {
 
 	Hashes uint64 // computed so far, not counting self-tests and re-checks
 	Faults uint64 // device hits and samples that the CPU's re-check refused
+
+	// Memory is the bytes of host memory that the Hasher holds now, which Go's own statistics
+	// do not see. A light cache that Hashers share counts for each of them.
+	Memory int64
+
+	// BackgroundErr is the last failure of work that no call waited for, such as a write to
+	// CacheDir or a build ahead. It outlasts Close.
+	BackgroundErr error
+
+	fitSlot
 }
+
+// A fitSlot is how a Verifier asks what fits a Hasher's memory, through any wrapper.
+type fitSlot = link.Slot

@@ -41,6 +41,15 @@ func TargetFromBits(bits uint32) (Target, error) {
 // MetBy reports whether d is at most t.
 func (t Target) MetBy(d Digest) bool { return d.atMost(DigestFromBE(t)) }
 
+// strong returns 1/1024 of t: the target of a strong share, as [Verifier] defines it.
+func (t Target) strong() (strong Target) {
+	strong[1] = t[0] >> 2
+	for i := 2; i < len(t); i++ {
+		strong[i] = t[i-2]<<6 | t[i-1]>>2
+	}
+	return strong
+}
+
 // AtDifficulty returns t divided by d, where t is the target of difficulty 1,
 // such as [Algorithm.Diff1]. The quotient is exact, rounded down, and limited to
 // 2^256 - 1. It is an error if d is not positive and finite, or the result is zero.

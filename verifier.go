@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/powhash/powhash/internal/link"
+	"github.com/powhash/powhash/internal/shed"
 )
 
 // A Verifier judges shares for a pool or a node. It is safe for concurrent use, and
@@ -17,28 +19,36 @@ import (
 // target, the height, [Algorithm.Screen], the recomputed mix, and the recomputed
 // digest.
 //
-// Under overload it goes on giving verdicts at its capacity. A call that cannot be
-// judged before its context's deadline is refused early, with [ErrBusy], and one with
-// no deadline waits its turn.
+// A burst that fits in half of its deadline loses nothing. Under overload the Verifier
+// gives verdicts at its capacity, and sheds the excess with [ErrBusy]. A call with no
+// deadline waits its turn.
 //
-// On a device, each refusal is confirmed on the CPU, so that a faulty card never
-// gets a miner banned. Acceptances are only sampled: call [Hasher.Hash] before
-// submitting a block.
+// A share is strong if its digest meets 1/1024 of its Target, as a block's nearly always
+// does. Shares whose mix claims such a digest go first, for up to half of the capacity.
+// Each strong result and each refusal of a device is confirmed on the CPU, so that a faulty
+// card neither makes a block of junk nor gets a miner banned.
 type Verifier struct {
 	hasher     Hasher
 	algorithm  Algorithm
 	threads    int
 	usesHeight bool
-	onDevice   bool
 
-	// The ways to a hash, in order of preference. Each is nil where it gains nothing.
-	quick    link.QuickHasher[Digest]
-	gatherer *gatherer
-	limiter  *limiter
+	quick   link.QuickHasher[Digest]  // nil unless a hash is too quick to be worth a queue
+	batches *shed.Queue[Work, Result] // nil if the Hasher has no lanes
+	singles *shed.Queue[Work, Result] // for the CPU beside a device, or for a Hasher without lanes
+	device  *device                   // nil on a CPU
 
-	windows *windows
-	tally   tally
+	windows windows
+	counts  link.Counters // by verdict, and at busyCount the refusals
+	unready atomic.Int64  // shares whose height is not yet ready
 }
+
+const (
+	busyCount = int(Malformed) + 1
+
+	// mostLanes keeps sums from overflowing, whatever a third-party Hasher says.
+	mostLanes = 1 << 24
+)
 
 var (
 	errNoHasher   = errors.New("powhash: the Verifier has no Hasher")
@@ -63,26 +73,38 @@ func NewVerifier(h Hasher) *Verifier {
 	if info.Algorithm == nil {
 		return v
 	}
-	v.hasher, v.algorithm, v.threads = h, info.Algorithm, info.Threads
-	v.usesHeight, v.onDevice = info.Algorithm.UsesHeight(), info.Device != Device{}
+	v.hasher, v.algorithm, v.usesHeight = h, info.Algorithm, info.Algorithm.UsesHeight()
+	v.windows.ready = noHeights
+	v.threads = min(info.Threads, mostLanes)
 	if v.threads <= 0 {
 		v.threads = runtime.GOMAXPROCS(0)
 	}
-	v.windows = &windows{turn: make(chan struct{}, 1)}
-
+	width := min(info.Lanes, mostLanes)
+	if info.Device != (Device{}) {
+		v.device = &device{hasher: h, usesHeight: v.usesHeight}
+	} else if width > 1 {
+		width *= min(v.threads, mostLanes/width)
+	}
+	if width > 1 {
+		v.batches = newQueue(h, min(v.threads, runtime.GOMAXPROCS(0)), width)
+	}
 	if link.IsQuick(info.Algorithm) {
 		v.quick, _ = h.(link.QuickHasher[Digest])
-	} else {
-		v.limiter = newLimiter(h, v.threads)
-	}
-	if info.Lanes > 1 {
-		v.gatherer = newGatherer(h, v.threads, info.Lanes, v.onDevice)
+	} else if info.Threads > 0 && (v.batches == nil || v.device != nil) {
+		v.singles = newQueue(h, v.threads, 1)
 	}
 	return v
 }
 
+func newQueue(h Hasher, threads, width int) *shed.Queue[Work, Result] {
+	return shed.New(shed.Config[Work, Result]{
+		Threads: threads, Width: width, Hash: h.Hash, HashBatch: h.HashBatch,
+		Clone: Work.clone, ErrBusy: ErrBusy, ErrExited: link.ErrExited,
+	})
+}
+
 // Verify judges one share. A lone call is hashed at once. Calls that arrive while
-// every thread is busy wait their turn, and are hashed together in SIMD lanes. One
+// every thread is busy wait their turn, and are hashed together in SIMD lanes. A call
 // whose turn would come too late for its deadline gets [ErrBusy].
 //
 // It is an error if the share's Target is zero, or if the algorithm uses heights and
@@ -94,73 +116,98 @@ func (v *Verifier) Verify(ctx context.Context, s Share) (o Outcome, err error) {
 			if digest.atMost(limit) {
 				o.Verdict = Accepted
 			}
-			v.tally.add(o.Verdict, 1)
+			v.counts.Add(int(o.Verdict), 1)
 			return o, nil
 		}
 	}
 	o, err = v.verify(ctx, &s)
-	v.tally.count(o.Verdict, err)
+	if err != nil && errors.Is(err, ErrBusy) {
+		v.counts.Add(busyCount, 1)
+	} else {
+		v.counts.Add(int(o.Verdict), 1)
+	}
 	return o, err
 }
 
 func (v *Verifier) verify(ctx context.Context, s *Share) (Outcome, error) {
-	var w *window
-	if v.usesHeight {
-		w = v.windows.enter()
-		defer w.leave()
+	a := v.enter()
+	defer v.leave(a)
+	if verdict, err := v.screen(s, a); verdict != Unverified || err != nil {
+		return Outcome{verdict, unhashed}, err
 	}
-	if err := v.admit(s, w); err != nil {
-		return unverified, err
+	result, hashed, err := v.awaitHeight(ctx, a, s.Work)
+	if !hashed && err == nil {
+		result, err = v.hashInLine(ctx, s)
 	}
-	if verdict := v.screen(s); verdict != Unverified {
-		return Outcome{verdict, unhashed}, nil
-	}
-	if err := v.awaitEpoch(ctx, w, s.Height, 1); err != nil {
-		return unverified, err
-	}
-
-	if v.gatherer != nil && (!v.onDevice || w.suitsDevice(s.Height)) {
-		result, batched, err := v.gatherer.hash(ctx, s.Work, w)
-		if err != nil {
-			return unverified, err
-		}
-		if verdict := v.judge(s, &result); verdict == Accepted || !batched || !v.onDevice {
-			return Outcome{verdict, result}, nil
+	if a.isCrowdedOut(err) {
+		if err = v.awaitPrepare(ctx, a, 1); err == nil {
+			result, err = v.hasher.Hash(ctx, s.Work)
 		}
 	}
-	result, err := v.hashOnCPU(ctx, s.Work)
 	if err != nil {
 		return unverified, err
 	}
 	return Outcome{v.judge(s, &result), result}, nil
 }
 
-// admit returns the caller's fault, if a share cannot be judged.
-func (v *Verifier) admit(s *Share, w *window) error {
+// screen makes the checks that need no hash. Its error is the caller's fault.
+func (v *Verifier) screen(s *Share, a admission) (Verdict, error) {
 	switch {
 	case v.hasher == nil:
-		return errNoHasher
+		return Unverified, errNoHasher
 	case s.Target == Target{}:
-		return errZeroTarget
-	case v.usesHeight:
-		return w.check(s.Height)
+		return Unverified, errZeroTarget
+	case v.usesHeight && !a.heights.Contains(s.Height):
+		return Unverified, a.refusal(s.Height)
 	}
-	return nil
-}
-
-func (v *Verifier) screen(s *Share) Verdict {
+	// A third-party Algorithm may not know of NoMix, or may give a verdict that has no name.
 	verdict := v.algorithm.Screen(*s)
-	if s.NoMix && verdict != Malformed {
-		return Unverified // an Algorithm from elsewhere may not know of NoMix
+	if s.NoMix && verdict != Malformed || verdict > Malformed {
+		return Unverified, nil
 	}
-	return verdict
+	return verdict, nil
 }
 
-func (v *Verifier) hashOnCPU(ctx context.Context, work Work) (Result, error) {
-	if v.limiter == nil {
-		return v.hasher.Hash(ctx, work)
+// hashInLine hashes a share whose height is ready, in its turn.
+func (v *Verifier) hashInLine(ctx context.Context, s *Share) (Result, error) {
+	if v.batches != nil && v.device == nil {
+		// Looking at a claim costs a tenth of a hash from a full dataset, and gains
+		// nothing unless there is a line to pass.
+		result, _, err := v.batches.Hash(ctx, s.Work, v.batches.Len() > 0 && v.claimsStrong(s))
+		return result, err
 	}
-	return v.limiter.hash(ctx, work)
+	strong := v.claimsStrong(s)
+	if v.batches != nil && !strong && v.device.enter(s.Work) {
+		result, onDevice, err := v.hashForDevice(ctx, s.Work)
+		if err != nil || !onDevice || v.trusts(s, &result) {
+			return result, err
+		}
+		strong = s.Target.strong().MetBy(result.Digest)
+	}
+	if v.singles == nil {
+		return v.hasher.Hash(ctx, s.Work)
+	}
+	result, _, err := v.singles.Hash(ctx, s.Work, strong)
+	return result, err
+}
+
+func (v *Verifier) hashForDevice(ctx context.Context, w Work) (_ Result, onDevice bool, _ error) {
+	defer v.device.leave()
+	return v.batches.Hash(ctx, w, false)
+}
+
+// claimsStrong reports whether a screened share's mix claims a strong digest.
+func (v *Verifier) claimsStrong(s *Share) bool {
+	meets := func(t Target) bool {
+		return v.algorithm.Screen(Share{Work: s.Work, Mix: s.Mix, Target: t}) == Unverified
+	}
+	// An Algorithm that passes every target has not looked at the claim.
+	return v.usesHeight && !s.NoMix && meets(s.Target.strong()) && !meets(Target{31: 1})
+}
+
+// trusts reports whether a device's result may stand without the CPU's confirmation.
+func (v *Verifier) trusts(s *Share, r *Result) bool {
+	return v.judge(s, r) == Accepted && !s.Target.strong().MetBy(r.Digest)
 }
 
 func (v *Verifier) judge(s *Share, r *Result) Verdict {
@@ -171,4 +218,37 @@ func (v *Verifier) judge(s *Share, r *Result) Verdict {
 		return AboveTarget
 	}
 	return Accepted
+}
+
+// Stats is a snapshot of a [Verifier], for metrics. All but Queued count shares, of
+// Verify and VerifyBatch alike, from NewVerifier on. Each share is in one field.
+type Stats struct {
+	// Queued is the shares now waiting for a lane, or whose height is not yet ready. Those
+	// of VerifyBatch join no line, so they count only in the second way.
+	Queued int
+
+	Accepted, AboveTarget, BadMix, Malformed uint64
+
+	Busy   uint64 // refused with ErrBusy
+	Errors uint64 // left Unverified by any other error
+}
+
+// Stats returns what the Verifier has done so far. It is cheap, and works after the
+// Hasher is closed.
+func (v *Verifier) Stats() Stats {
+	stats := Stats{
+		Queued:      int(v.unready.Load()),
+		Accepted:    v.counts.Sum(int(Accepted)),
+		AboveTarget: v.counts.Sum(int(AboveTarget)),
+		BadMix:      v.counts.Sum(int(BadMix)),
+		Malformed:   v.counts.Sum(int(Malformed)),
+		Busy:        v.counts.Sum(busyCount),
+		Errors:      v.counts.Sum(int(Unverified)),
+	}
+	for _, q := range []*shed.Queue[Work, Result]{v.batches, v.singles} {
+		if q != nil {
+			stats.Queued += q.Len()
+		}
+	}
+	return stats
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,6 +18,9 @@ const (
 
 	// screenRun is how many shares are screened between looks at the context.
 	screenRun = 256
+
+	// singlesRun is how many shares each thread hashes between looks at a device that is moving.
+	singlesRun = 8
 )
 
 // VerifyBatch sets out[i] to the outcome of shares[i]. out must be at least as
@@ -31,20 +33,18 @@ const (
 // not yet judged. Either is joined to that error, so that a stale share cannot hide it.
 func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcome) error {
 	if len(out) < len(shares) {
-		v.tally.add(Unverified, uint64(len(shares)))
+		v.counts.Add(int(Unverified), uint64(len(shares)))
 		return fmt.Errorf("powhash: room for %d outcomes, but %d shares", len(out), len(shares))
 	}
 	out = out[:len(shares)]
 	for i := range out {
 		out[i] = unverified
 	}
-	defer v.tally.addAll(out)
-	var w *window
-	if v.usesHeight {
-		w = v.windows.enter()
-		defer w.leave()
-	}
+	defer v.countAll(out)
+	a := v.enter()
+	defer v.leave(a)
 
+	b := batch{v, shares, out}
 	var first, failure error
 	pending := make([]int, 0, min(len(shares), batchPiece))
 	for i := range shares {
@@ -52,17 +52,16 @@ func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcom
 			failure = cmp.Or(failure, ctx.Err())
 			break
 		}
-		err := v.admit(&shares[i], w)
-		if err == nil {
-			out[i].Verdict = v.screen(&shares[i])
-		} else if first == nil {
+		verdict, err := v.screen(&shares[i], a)
+		out[i].Verdict = verdict
+		if err != nil && first == nil {
 			first = fmt.Errorf("%w (share %d)", err, i)
 		}
-		if err == nil && out[i].Verdict == Unverified {
+		if err == nil && verdict == Unverified {
 			pending = append(pending, i)
 		}
 		if len(pending) == cap(pending) || i == len(shares)-1 {
-			failure = cmp.Or(failure, v.recomputeByEpoch(ctx, shares, out, pending, w))
+			failure = cmp.Or(failure, b.judgeReadyFirst(ctx, a, pending))
 			pending = pending[:0]
 		}
 	}
@@ -72,85 +71,112 @@ func (v *Verifier) VerifyBatch(ctx context.Context, shares []Share, out []Outcom
 	return errors.Join(first, failure)
 }
 
-// recomputeByEpoch judges first the shares whose epochs are ready, and then the rest.
-func (v *Verifier) recomputeByEpoch(ctx context.Context, shares []Share, out []Outcome, indices []int, w *window) error {
-	if w == nil {
-		return v.recompute(ctx, shares, out, indices, w)
+func (v *Verifier) countAll(outcomes []Outcome) {
+	var shares [Malformed + 1]uint64
+	for i := range outcomes {
+		shares[outcomes[i].Verdict]++
 	}
-	var ready []int
-	waiting := map[uint64][]int{} // by height
+	for verdict, n := range shares {
+		v.counts.Add(verdict, n)
+	}
+}
+
+// A batch is a call of VerifyBatch. Its methods judge the shares with the given indices.
+type batch struct {
+	*Verifier
+	shares []Share
+	out    []Outcome
+}
+
+// judgeReadyFirst keeps a build from holding up the shares that do not need it.
+func (b batch) judgeReadyFirst(ctx context.Context, a admission, indices []int) error {
+	if a.window == nil {
+		return b.recompute(ctx, indices)
+	}
+	ready, unready := partition(indices, func(i int) bool { return a.ready.Contains(b.shares[i].Height) })
+	failure := b.recompute(ctx, ready)
+	b.unready.Add(int64(len(unready)))
+	failure = cmp.Or(failure, b.recompute(ctx, unready))
+	b.unready.Add(-int64(len(unready)))
+	if !a.isCrowdedOut(failure) {
+		return failure
+	}
+	left, _ := partition(indices, func(i int) bool { return b.out[i].Verdict == Unverified })
+	if err := b.awaitPrepare(ctx, a, len(left)); err != nil {
+		return err
+	}
+	return b.recompute(ctx, left)
+}
+
+func partition(indices []int, passes func(int) bool) (passed, failed []int) {
+	for _, i := range indices {
+		if passes(i) {
+			passed = append(passed, i)
+		} else {
+			failed = append(failed, i)
+		}
+	}
+	return passed, failed
+}
+
+// recompute gives a device only the newest height, and has the CPU judge until it is there.
+func (b batch) recompute(ctx context.Context, indices []int) error {
+	if b.device == nil || len(indices) == 0 {
+		return b.recomputeTogether(ctx, indices)
+	}
+	byHeight := func(i, j int) int { return cmp.Compare(b.shares[i].Height, b.shares[j].Height) }
+	newest := b.shares[slices.MaxFunc(indices, byHeight)].Work
+	indices, older := partition(indices, func(i int) bool { return !b.usesHeight || b.shares[i].Height == newest.Height })
+	for len(indices) > 0 {
+		if b.device.enter(newest) {
+			defer b.device.leave()
+			break
+		}
+		n := min(len(indices), singlesRun*b.threads)
+		if err := b.recomputeSingly(ctx, indices[:n]); err != nil {
+			return err
+		}
+		indices = indices[n:]
+	}
+	return cmp.Or(b.recomputeTogether(ctx, indices), b.recomputeSingly(ctx, older))
+}
+
+func (b batch) recomputeTogether(ctx context.Context, indices []int) error {
+	if len(indices) == 0 {
+		return nil
+	}
+	work, results := make([]Work, len(indices)), make([]Result, len(indices))
 	for n, i := range indices {
-		height := shares[i].Height
-		likeLast := n > 0 && height == shares[indices[n-1]].Height
-		if waiting[height] == nil && (likeLast || w.isReady(height)) {
-			ready = append(ready, i)
+		work[n] = b.shares[i].Work
+	}
+	err := b.hasher.HashBatch(ctx, work, results)
+	if errors.Is(err, link.ErrPanicked) { // one miner's header must not cost the others their shares
+		return cmp.Or(err, b.recomputeSingly(ctx, indices))
+	}
+	if err != nil {
+		return err
+	}
+	var doubted []int
+	for n, i := range indices {
+		if b.device == nil || b.trusts(&b.shares[i], &results[n]) {
+			b.out[i] = Outcome{b.judge(&b.shares[i], &results[n]), results[n]}
 		} else {
-			waiting[height] = append(waiting[height], i)
+			doubted = append(doubted, i)
 		}
 	}
-	failure := v.recompute(ctx, shares, out, ready, w)
-
-	left := len(indices) - len(ready)
-	ready = ready[:0]
-	for _, height := range slices.Sorted(maps.Keys(waiting)) {
-		err := v.awaitEpoch(ctx, w, height, left)
-		if err == nil {
-			ready = append(ready, waiting[height]...)
-		}
-		failure = cmp.Or(failure, err)
-	}
-	return cmp.Or(failure, v.recompute(ctx, shares, out, ready, w))
+	return b.recomputeSingly(ctx, doubted)
 }
 
-// recompute judges the shares with the given indices.
-func (v *Verifier) recompute(ctx context.Context, shares []Share, out []Outcome, indices []int, w *window) error {
-	batched, onCPU := indices, []int(nil)
-	if v.onDevice && v.usesHeight {
-		for _, i := range indices {
-			w.suitsDevice(shares[i].Height) // so that the newest is known below
-		}
-		batched = nil
-		for _, i := range indices {
-			if w.suitsDevice(shares[i].Height) {
-				batched = append(batched, i)
-			} else {
-				onCPU = append(onCPU, i)
-			}
-		}
-	}
-
-	work, results := make([]Work, len(batched)), make([]Result, len(batched))
-	for n, i := range batched {
-		work[n] = shares[i].Work
-	}
-	if len(work) > 0 {
-		err := v.hasher.HashBatch(ctx, work, results)
-		if errors.Is(err, link.ErrPanicked) { // one miner's header must not cost the others their shares
-			onCPU = indices
-		}
-		if err != nil {
-			return cmp.Or(err, v.recomputeOnCPU(ctx, shares, out, onCPU))
-		}
-	}
-	for n, i := range batched {
-		if verdict := v.judge(&shares[i], &results[n]); verdict == Accepted || !v.onDevice {
-			out[i] = Outcome{verdict, results[n]}
-		} else {
-			onCPU = append(onCPU, i)
-		}
-	}
-	return v.recomputeOnCPU(ctx, shares, out, onCPU)
-}
-
-func (v *Verifier) recomputeOnCPU(ctx context.Context, shares []Share, out []Outcome, indices []int) error {
+// recomputeSingly calls Hash, which always runs on the CPU.
+func (b batch) recomputeSingly(ctx context.Context, indices []int) error {
 	var taken atomic.Int64
 	judgeSome := func() (panicked error) {
 		for n := taken.Add(1); n <= int64(len(indices)); n = taken.Add(1) {
 			i := indices[n-1]
-			result, err := v.hasher.Hash(ctx, shares[i].Work)
+			result, err := b.hasher.Hash(ctx, b.shares[i].Work)
 			switch {
 			case err == nil:
-				out[i] = Outcome{v.judge(&shares[i], &result), result}
+				b.out[i] = Outcome{b.judge(&b.shares[i], &result), result}
 			case errors.Is(err, link.ErrPanicked):
 				panicked = cmp.Or(panicked, err)
 			default:
@@ -160,7 +186,7 @@ func (v *Verifier) recomputeOnCPU(ctx context.Context, shares []Share, out []Out
 		return panicked
 	}
 	var threads sync.WaitGroup
-	failures := slices.Repeat([]error{link.ErrExited}, min(v.threads, len(indices)))
+	failures := slices.Repeat([]error{link.ErrExited}, min(b.threads, len(indices)))
 	for thread := range failures {
 		threads.Add(1)
 		go func() {

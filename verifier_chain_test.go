@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -35,46 +36,49 @@ type chain struct {
 
 type wrapping func(powhash.Hasher) powhash.Hasher
 
-// A deriving Hasher passes on a context derived from Prepare's, and a dropping one does not.
-// To a Verifier, the second is a Hasher from elsewhere.
-type (
-	deriving struct{ powhash.Hasher }
-	dropping struct{ powhash.Hasher }
-)
+// A thirdParty Hasher has an Info of its own, which cannot say what fits.
+type thirdParty struct{ powhash.Hasher }
 
-func (h deriving) Prepare(ctx context.Context, lo, hi uint64) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+func (h thirdParty) Info() powhash.Info {
+	inner := h.Hasher.Info()
+	return powhash.Info{Algorithm: inner.Algorithm, Threads: inner.Threads, Lanes: inner.Lanes}
+}
+
+// A slowWrapper takes a while before it passes on a Prepare.
+type slowWrapper struct{ powhash.Hasher }
+
+const wrapperTime = buildTime / 10
+
+func (h slowWrapper) Prepare(ctx context.Context, lo, hi uint64) error {
+	time.Sleep(wrapperTime)
 	return h.Hasher.Prepare(ctx, lo, hi)
 }
 
-func (h dropping) Prepare(ctx context.Context, lo, hi uint64) error {
-	bare, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-	return h.Hasher.Prepare(bare, lo, hi)
-}
+func bare(h powhash.Hasher) powhash.Hasher         { return h }
+func asThirdParty(h powhash.Hasher) powhash.Hasher { return thirdParty{h} }
 
-func withChain(t *testing.T, wrap wrapping, room int64, test func(*chain)) {
+// withChain runs a test with memory for so many light caches.
+func withChain(t *testing.T, wrap wrapping, caches int64, test func(*chain)) {
 	synctest.Test(t, func(t *testing.T) {
 		c := &chain{T: t, family: toy.New()}
-		c.hasher = conformance.Open(t, c.family, powhash.Config{Threads: 1, MaxMemory: 8*toy.LaneScratch + room*toy.EpochSize})
+		c.hasher = conformance.Open(t, c.family, powhash.Config{Threads: 1, MaxMemory: 8*toy.LaneScratch + caches*toy.EpochSize})
 		c.family.Hashing = func(engine.Stop, engine.Batch) error { time.Sleep(kernelTime); return nil }
 		c.family.Building = c.build
 		c.Verifier = powhash.NewVerifier(wrap(c.hasher))
 		test(c)
 		c.hasher.Close()
-		if held := c.family.Held.Load(); held != 0 {
-			t.Errorf("%d epochs are held after Close", held)
+		time.Sleep(time.Minute) // for a slow wrapper's last Prepare
+		if held := c.family.Held.Load() + c.family.Datasets.Load(); held != 0 {
+			t.Errorf("%d caches and datasets are held after Close", held)
 		}
 	})
 }
 
-// bareAndWrapped runs a test with room for so many epochs.
-func bareAndWrapped(t *testing.T, room int64, test func(*chain)) {
-	t.Run("bare", func(t *testing.T) { withChain(t, func(h powhash.Hasher) powhash.Hasher { return h }, room, test) })
+// bareAndWrapped also runs a test behind a slow wrapper, which must change nothing.
+func bareAndWrapped(t *testing.T, caches int64, test func(*chain)) {
+	t.Run("bare", func(t *testing.T) { withChain(t, bare, caches, test) })
 	t.Run("wrapped", func(t *testing.T) {
-		withChain(t, func(h powhash.Hasher) powhash.Hasher { return deriving{h} }, room, test)
+		withChain(t, func(h powhash.Hasher) powhash.Hasher { return slowWrapper{h} }, caches, test)
 	})
 }
 
@@ -125,6 +129,29 @@ func (c *chain) verify(height uint64, want error) time.Duration {
 		c.Errorf("at height %d: %v, %v; want %v", height, got.Verdict, err, want)
 	}
 	return time.Since(start)
+}
+
+// steadyShares sends shares at the tip's height, each with a deadline, until stop is called.
+// All must be accepted.
+func (c *chain) steadyShares(tip *atomic.Uint64, deadline time.Duration) (stop func()) {
+	var stopped atomic.Bool
+	var calls sync.WaitGroup
+	calls.Go(func() {
+		for ; !stopped.Load(); time.Sleep(kernelTime / 2) {
+			calls.Go(func() {
+				ctx, cancel := context.WithTimeout(c.Context(), deadline)
+				defer cancel()
+				height := tip.Load()
+				if got, err := c.Verify(ctx, toy.Share(1, height, easiest)); got.Verdict != powhash.Accepted {
+					c.Errorf("at height %d: %v, %v", height, got.Verdict, err)
+				}
+			})
+		}
+	})
+	return func() {
+		stopped.Store(true)
+		calls.Wait()
+	}
 }
 
 // crowd starts 200 shares, which must all be accepted, and lets them be admitted.

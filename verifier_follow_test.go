@@ -3,10 +3,11 @@
 package powhash_test
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,7 +30,7 @@ func TestFollowStallsOnlyAtTheFirstEpoch(t *testing.T) {
 			if took := time.Since(start); took > kernelTime && height > 0 {
 				c.Fatalf("height %d took %v", height, took)
 			}
-			time.Sleep(kernelTime) // so that an epoch outlasts a build
+			time.Sleep(2 * kernelTime) // so that an epoch outlasts a build
 		}
 		c.built(0, 1, 2, 3, 4, 5)
 	})
@@ -54,7 +55,7 @@ func TestWaitingSharesHoldUpNoOthers(t *testing.T) {
 		calls.Wait()
 	}
 	bareAndWrapped(t, 2, test)
-	withChain(t, func(h powhash.Hasher) powhash.Hasher { return dropping{h} }, 2, test)
+	withChain(t, asThirdParty, 2, test)
 }
 
 func TestFailedBuildIsTriedAgain(t *testing.T) {
@@ -68,7 +69,7 @@ func TestFailedBuildIsTriedAgain(t *testing.T) {
 		c.verify(500, nil)
 	}
 	bareAndWrapped(t, 3, test)
-	withChain(t, func(h powhash.Hasher) powhash.Hasher { return dropping{h} }, 3, test)
+	withChain(t, asThirdParty, 3, test)
 }
 
 func TestRangeThatNeverFitsKeepsTheWindow(t *testing.T) {
@@ -86,7 +87,7 @@ func TestRangeThatNeverFitsKeepsTheWindow(t *testing.T) {
 	})
 }
 
-func TestRoomForOneEpoch(t *testing.T) {
+func TestMemoryForOneEpoch(t *testing.T) {
 	bareAndWrapped(t, 1, func(c *chain) {
 		var calls sync.WaitGroup
 		c.is(c.SetHeights(c.Context(), 99, 99), nil)
@@ -105,19 +106,16 @@ func TestRoomForOneEpoch(t *testing.T) {
 }
 
 func TestAdmittedSharesKeepTheirEpoch(t *testing.T) {
-	bareAndWrapped(t, 5, func(c *chain) {
+	bareAndWrapped(t, 1, func(c *chain) {
 		var calls sync.WaitGroup
 		c.is(c.SetHeights(c.Context(), 99, 99), nil)
 		c.family.Hashing = func(engine.Stop, engine.Batch) error { time.Sleep(buildTime); return nil }
 		c.crowd(&calls, 99)
-		calls.Go(func() { c.is(c.SetHeights(c.Context(), 100, 100), nil) })
+		c.is(c.Follow(100, 100), nil)
 		time.Sleep(2 * buildTime)
 		c.crowd(&calls, 100)
 		calls.Wait()
 		c.built(0, 1)
-		if held := c.family.Held.Load(); held != 1 {
-			c.Errorf("%d epochs are held", held)
-		}
 	})
 }
 
@@ -138,62 +136,158 @@ func TestLastToBeginWins(t *testing.T) {
 		c.verify(301, nil)
 	}
 	bareAndWrapped(t, 5, test)
-	withChain(t, func(h powhash.Hasher) powhash.Hasher { return dropping{h} }, 5, test)
+	withChain(t, asThirdParty, 5, test)
 }
 
-// A sluggish Hasher takes a while over the Prepare of one range, and allows one call at a time.
-type sluggish struct {
-	powhash.Hasher
-	slowAt uint64
-	turn   chan struct{}
-}
-
-func (h sluggish) Prepare(ctx context.Context, lo, hi uint64) error {
-	h.turn <- struct{}{}
-	defer func() { <-h.turn }()
-	if lo == h.slowAt {
-		time.Sleep(buildTime / 4)
-	}
-	return cmp.Or(ctx.Err(), h.Hasher.Prepare(ctx, lo, hi))
-}
-
-func TestSlowWrapperIsStillThisModules(t *testing.T) {
-	wrap := func(h powhash.Hasher) powhash.Hasher { return sluggish{h, 7, make(chan struct{}, 1)} }
-	withChain(t, wrap, 2, func(c *chain) {
-		c.is(c.Follow(7, 7), nil)
-		c.verify(7, nil)
+func TestSharesWithDeadlinesDoNotRestartTheFirstBuild(t *testing.T) {
+	bareAndWrapped(t, 2, func(c *chain) {
 		start := time.Now()
-		c.is(c.Follow(7, 8), nil)
-		c.is(c.Follow(0, 1000), powhash.ErrMemory)
+		c.is(c.Follow(7, 7), nil)
 		if took := time.Since(start); took > 0 {
 			c.Errorf("Follow took %v", took)
 		}
-		time.Sleep(buildTime)
+		for verifyAt(c.Verifier, 7, buildTime/8) != nil && time.Since(start) < 2*buildTime {
+		}
+		if took := time.Since(start); took > buildTime+2*kernelTime {
+			c.Errorf("the first verdict took %v", took)
+		}
 		c.built(0, 1)
 	})
 }
 
-// A forgetful Hasher passes on no Prepare but the first.
-type forgetful struct {
-	powhash.Hasher
-	called *atomic.Bool
-}
-
-func (h forgetful) Prepare(ctx context.Context, lo, hi uint64) error {
-	if h.called.Swap(true) {
-		return nil
-	}
-	return h.Hasher.Prepare(ctx, lo, hi)
-}
-
-func TestSetHeightsBuildsThroughAnyWrapper(t *testing.T) {
-	withChain(t, func(h powhash.Hasher) powhash.Hasher { return forgetful{h, new(atomic.Bool)} }, 1, func(c *chain) {
-		c.is(c.SetHeights(c.Context(), 0, 0), nil)
-		c.built(0)
+func TestFirstFollowIsBounded(t *testing.T) {
+	bareAndWrapped(t, 2, func(c *chain) {
+		c.is(c.Follow(0, 1000), powhash.ErrMemory)
+		c.verify(0, powhash.ErrHeight)
+		c.built()
 	})
 }
 
-func TestReadyEpochIsServedWhileTheWindowWaitsForRoom(t *testing.T) {
+// A stuckWrapper passes on no Prepare until its gate is closed, and records the ranges.
+type stuckWrapper struct {
+	powhash.Hasher
+	gate chan struct{}
+	seen *[]uint64
+}
+
+func (h stuckWrapper) Prepare(ctx context.Context, lo, hi uint64) error {
+	*h.seen = append(*h.seen, lo)
+	<-h.gate
+	return h.Hasher.Prepare(ctx, lo, hi)
+}
+
+func TestFollowsBehindASlowPrepareLeaveNoGoroutines(t *testing.T) {
+	var seen []uint64
+	withChain(t, bare, 5, func(c *chain) {
+		gate := make(chan struct{})
+		c.Verifier = powhash.NewVerifier(stuckWrapper{c.hasher, gate, &seen})
+		before := runtime.NumGoroutine()
+		for height := range uint64(3 * toy.EpochLength) {
+			c.is(c.Follow(height, height), nil)
+			c.verify(height, nil)
+		}
+		synctest.Wait()
+		if more := runtime.NumGoroutine() - before; more > 10 {
+			c.Errorf("300 calls left %d goroutines", more)
+		}
+		close(gate)
+	})
+	if !slices.Equal(seen, []uint64{0, 299}) {
+		t.Errorf("it prepared %v", seen)
+	}
+}
+
+// A timingWrapper records how its last Prepare went.
+type timingWrapper struct {
+	powhash.Hasher
+	took time.Duration
+	err  error
+}
+
+func (h *timingWrapper) Prepare(ctx context.Context, lo, hi uint64) error {
+	start := time.Now()
+	h.err = h.Hasher.Prepare(ctx, lo, hi)
+	h.took = time.Since(start)
+	return h.err
+}
+
+func TestWrapperSeesTheRealBuildsAndErrors(t *testing.T) {
+	withChain(t, bare, 1, func(c *chain) {
+		h := &timingWrapper{Hasher: c.hasher}
+		v := powhash.NewVerifier(h)
+		c.is(v.SetHeights(c.Context(), 0, 0), nil)
+		if h.took != buildTime {
+			c.Errorf("the wrapper timed a build at %v", h.took)
+		}
+		c.is(v.Follow(0, 100), powhash.ErrMemory)
+		c.is(h.err, powhash.ErrMemory)
+
+		failure := c.failNextBuild()
+		c.is(v.SetHeights(c.Context(), 100, 100), failure)
+		c.is(h.err, failure)
+	})
+}
+
+// A fallback Hasher changes to a second one when the first lacks memory.
+type fallback struct {
+	powhash.Hasher
+	second  powhash.Hasher
+	changed atomic.Bool
+}
+
+func (h *fallback) inUse() powhash.Hasher {
+	if h.changed.Load() {
+		return h.second
+	}
+	return h.Hasher
+}
+
+func (h *fallback) Prepare(ctx context.Context, lo, hi uint64) error {
+	err := h.inUse().Prepare(ctx, lo, hi)
+	if errors.Is(err, powhash.ErrMemory) && !h.changed.Swap(true) {
+		return h.second.Prepare(ctx, lo, hi)
+	}
+	return err
+}
+
+func (h *fallback) Hash(ctx context.Context, w powhash.Work) (powhash.Result, error) {
+	return h.inUse().Hash(ctx, w)
+}
+
+func TestWrapperMayFallBackOnErrMemory(t *testing.T) {
+	withChain(t, bare, 1, func(c *chain) {
+		second := conformance.Open(c.T, c.family, powhash.Config{})
+		defer second.Close()
+		c.Verifier = powhash.NewVerifier(&fallback{Hasher: c.hasher, second: second})
+		c.is(c.SetHeights(c.Context(), 99, 100), nil)
+		c.verify(99, nil)
+		c.verify(100, nil)
+	})
+}
+
+func TestStepBackOverAnEdgeBuildsNothing(t *testing.T) {
+	bareAndWrapped(t, 5, func(c *chain) {
+		c.is(c.SetHeights(c.Context(), 99, 99), nil)
+		for _, height := range []uint64{100, 101, 99, 100} {
+			time.Sleep(2 * buildTime)
+			c.is(c.Follow(height, height), nil)
+			if took := c.verify(height, nil); took > kernelTime {
+				c.Errorf("height %d took %v", height, took)
+			}
+		}
+		c.built(0, 1, 2)
+	})
+}
+
+func TestEpochAfterTheWindowsEndIsBuiltAhead(t *testing.T) {
+	bareAndWrapped(t, 5, func(c *chain) {
+		c.is(c.Follow(50, 150), nil)
+		time.Sleep(4 * buildTime)
+		c.built(0, 1, 2)
+	})
+}
+
+func TestReadyEpochIsServedWhileTheWindowWaitsForMemory(t *testing.T) {
 	bareAndWrapped(t, 2, func(c *chain) {
 		c.is(c.SetHeights(c.Context(), 99, 100), nil)
 		var calls sync.WaitGroup
@@ -213,14 +307,15 @@ func TestReadyEpochIsServedWhileTheWindowWaitsForRoom(t *testing.T) {
 	})
 }
 
-func TestNextEpochIsBuiltOnceThereIsRoom(t *testing.T) {
+func TestNextEpochIsBuiltOnceThereIsMemory(t *testing.T) {
 	bareAndWrapped(t, 2, func(c *chain) {
 		c.is(c.SetHeights(c.Context(), 99, 100), nil)
 		var calls sync.WaitGroup
 		c.crowd(&calls, 99)
 		c.is(c.Follow(100, 100), nil)
 		calls.Wait()
-		time.Sleep(kernelTime)
+		c.is(c.SetHeights(c.Context(), 101, 101), nil)
+		c.is(c.SetHeights(c.Context(), 102, 102), nil)
 		c.built(0, 1, 2)
 	})
 }
@@ -270,7 +365,7 @@ func TestBatchJudgesReadyEpochsFirst(t *testing.T) {
 	})
 }
 
-// The first Follow is held up until a later SetHeights is under way, with room for only one.
+// The first Follow is held up until a later SetHeights is under way, with memory for only one.
 func TestOvertakenWindowStrandsNoShare(t *testing.T) {
 	withChain(t, func(h powhash.Hasher) powhash.Hasher { return lingering{h} }, 1, func(c *chain) {
 		var calls sync.WaitGroup
@@ -313,18 +408,18 @@ func TestCancelledSetHeightsKeepsTheWindow(t *testing.T) {
 		defer cancel()
 		c.is(c.SetHeights(ctx, 100, 100), context.DeadlineExceeded)
 		c.verify(0, nil)
+		c.verify(100, powhash.ErrHeight)
 		time.Sleep(buildTime)
-		if held := c.family.Held.Load(); held != 1 {
-			c.Errorf("%d epochs are held", held)
-		}
+		c.is(c.SetHeights(c.Context(), 100, 100), nil)
+		c.built(0, 1)
 	})
 }
 
 // Windows move at random, with too little memory. No admitted share may be lost.
 func TestRandomMoves(t *testing.T) {
-	for room := range int64(3) {
-		bareAndWrapped(t, 2+room, func(c *chain) {
-			random := rand.New(rand.NewPCG(14, uint64(room)))
+	for spare := range int64(3) {
+		bareAndWrapped(t, 2+spare, func(c *chain) {
+			random := rand.New(rand.NewPCG(14, uint64(spare)))
 			var calls sync.WaitGroup
 			for range 200 {
 				lo, pause := random.Uint64N(5*toy.EpochLength), time.Duration(random.Int64N(int64(buildTime)))

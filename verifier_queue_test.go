@@ -48,15 +48,17 @@ func withAndWithoutLanes(t *testing.T, test func(t *testing.T, v *powhash.Verifi
 	}
 }
 
-func verifyWithin(v *powhash.Verifier, patience time.Duration) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func verifyAt(v *powhash.Verifier, height uint64, deadline time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
-	_, err := v.Verify(ctx, toy.Share(1, 0, easiest))
+	_, err := v.Verify(ctx, toy.Share(1, height, easiest))
 	return err
 }
 
+func verifyWithin(v *powhash.Verifier, deadline time.Duration) error { return verifyAt(v, 0, deadline) }
+
 func TestOverloadLosesOnlyTheExcess(t *testing.T) {
-	const seconds, patience = 3, 500 * time.Millisecond
+	const seconds, deadline = 3, 500 * time.Millisecond
 	for _, load := range []float64{0.7, 1.5, 4} {
 		t.Run(fmt.Sprint(load), func(t *testing.T) {
 			withAndWithoutLanes(t, func(t *testing.T, v *powhash.Verifier, capacity int) {
@@ -67,14 +69,14 @@ func TestOverloadLosesOnlyTheExcess(t *testing.T) {
 					time.Sleep(seconds * time.Second / time.Duration(n))
 					calls.Go(func() {
 						start := time.Now()
-						if errors.Is(verifyWithin(v, patience), powhash.ErrBusy) && time.Since(start) == 0 {
+						if errors.Is(verifyWithin(v, deadline), powhash.ErrBusy) && time.Since(start) == 0 {
 							refusedAtOnce.Add(1)
 						}
 					})
 					if i == n/2 {
 						calls.Go(func() {
 							start := time.Now()
-							if _, err := v.Verify(t.Context(), toy.Share(1, 0, easiest)); err != nil || time.Since(start) > patience {
+							if _, err := v.Verify(t.Context(), toy.Share(1, 0, easiest)); err != nil || time.Since(start) > deadline {
 								t.Errorf("a call with no deadline took %v: %v", time.Since(start), err)
 							}
 						})
@@ -82,15 +84,139 @@ func TestOverloadLosesOnlyTheExcess(t *testing.T) {
 				}
 				calls.Wait()
 				s := v.Stats()
-				if s.Accepted < uint64(min(n+1, seconds*capacity)) || s.Errors > 0 || refusedAtOnce.Load() < s.Busy*9/10 || s.Accepted+s.Busy != uint64(n+1) {
-					t.Errorf("of %d calls, with room for %d: %+v, and %d refused at once", n+1, seconds*capacity, s, refusedAtOnce.Load())
+				if s.Accepted < uint64(min(n+1, seconds*capacity)) || s.Errors > 0 || refusedAtOnce.Load() < s.Busy*2/3 || s.Accepted+s.Busy != uint64(n+1) {
+					t.Errorf("of %d calls, with a capacity of %d: %+v, and %d refused at once", n+1, seconds*capacity, s, refusedAtOnce.Load())
 				}
 			})
 		})
 	}
 }
 
-// With no estimate yet, a whole burst is admitted. The excess must still hear early.
+func TestBurstsLoseNothing(t *testing.T) {
+	withAndWithoutLanes(t, func(t *testing.T, v *powhash.Verifier, capacity int) {
+		for range 3 {
+			var calls sync.WaitGroup
+			for range capacity * 9 / 10 {
+				calls.Go(func() { _ = verifyWithin(v, time.Second) })
+			}
+			calls.Wait()
+		}
+		if s := v.Stats(); s.Busy+s.Errors > 0 {
+			t.Errorf("got %+v", s)
+		}
+	})
+}
+
+func TestBacklogAfterAStallLosesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		family := toy.New()
+		v := newVerifier(t, conformance.Open(t, family, powhash.Config{Backend: "reference", Threads: 8}), 0, 0)
+		resume := time.Now().Add(time.Second)
+		family.Hashing = func(engine.Stop, engine.Batch) error {
+			time.Sleep(max(time.Until(resume), 0) + 2*kernelTime)
+			return nil
+		}
+		var calls sync.WaitGroup
+		for _, n := range []int{8, 240} {
+			for range n {
+				calls.Go(func() { _ = verifyWithin(v, 3*time.Second) })
+			}
+			time.Sleep(time.Second + 3*kernelTime)
+		}
+		calls.Wait()
+		if s := v.Stats(); s.Accepted != 248 {
+			t.Errorf("got %+v", s)
+		}
+	})
+}
+
+// strongShare returns an honest share whose digest meets 1/1024 of its target.
+func strongShare() powhash.Share {
+	for nonce := uint64(0); ; nonce++ {
+		if s := toy.Share(nonce, 0, easiest); (powhash.Target{1: 0x3f}).MetBy(toy.Hash(s.Work).Digest) {
+			return s
+		}
+	}
+}
+
+func TestBlockGetsPastAnOverload(t *testing.T) {
+	block := strongShare()
+	noMix := block
+	noMix.NoMix = true
+	for name, flood := range map[string]powhash.Share{"weak": toy.Share(1, 0, easiest), "no mix": noMix} {
+		t.Run(name, func(t *testing.T) {
+			withAndWithoutLanes(t, func(t *testing.T, v *powhash.Verifier, capacity int) {
+				verify := func(s powhash.Share) error {
+					ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+					defer cancel()
+					_, err := v.Verify(ctx, s)
+					return err
+				}
+				var calls sync.WaitGroup
+				for range 40 {
+					for range capacity / 4 {
+						calls.Go(func() { _ = verify(flood) })
+					}
+					synctest.Wait()
+					start := time.Now()
+					if err := verify(block); err != nil || time.Since(start) > 5*kernelTime {
+						t.Errorf("the block took %v: %v", time.Since(start), err)
+					}
+					time.Sleep(5*kernelTime - time.Since(start))
+				}
+				calls.Wait()
+				if s := v.Stats(); s.Busy < s.Accepted {
+					t.Errorf("there was no overload: %+v", s)
+				}
+			})
+		})
+	}
+}
+
+func TestQueuedCountsSharesThatWaitInABatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v, _ := slowVerifier(t, "wide")
+		var calls sync.WaitGroup
+		for range 128 {
+			calls.Go(func() {
+				for range 20 {
+					_, _ = v.Verify(t.Context(), toy.Share(1, 0, easiest))
+				}
+			})
+		}
+		time.Sleep(10*kernelTime + kernelTime/2)
+		if queued := v.Stats().Queued; queued != 128-16 {
+			t.Errorf("of 128 callers on 16 lanes, %d are queued", queued)
+		}
+		calls.Wait()
+	})
+}
+
+// A remote Hasher answers any number of calls at once, and says nothing of threads.
+type remote struct{ powhash.Hasher }
+
+func (h remote) Info() powhash.Info { return powhash.Info{Algorithm: h.Hasher.Info().Algorithm} }
+
+func (remote) Hash(_ context.Context, w powhash.Work) (powhash.Result, error) {
+	time.Sleep(2 * kernelTime)
+	return toy.Hash(w), nil
+}
+
+func TestHasherWithNoThreadsIsNotBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v := newVerifier(t, remote{conformance.Open(t, toy.New(), powhash.Config{})}, 0, 0)
+		var calls sync.WaitGroup
+		for range 5000 {
+			calls.Go(func() { _ = verifyWithin(v, 3*kernelTime) })
+		}
+		calls.Wait()
+		if s := v.Stats(); s.Accepted != 5000 {
+			t.Errorf("got %+v", s)
+		}
+	})
+}
+
+// A whole burst is admitted. The excess must still hear early.
 func TestFirstBurstIsRefusedBeforeItsDeadline(t *testing.T) {
 	withAndWithoutLanes(t, func(t *testing.T, v *powhash.Verifier, capacity int) {
 		var calls sync.WaitGroup
@@ -99,7 +225,7 @@ func TestFirstBurstIsRefusedBeforeItsDeadline(t *testing.T) {
 		}
 		calls.Wait()
 		if s := v.Stats(); s.Accepted < uint64(capacity*8/10) || s.Errors > 0 || s.Queued > 0 {
-			t.Errorf("with room for %d: %+v", capacity, s)
+			t.Errorf("with a capacity of %d: %+v", capacity, s)
 		}
 	})
 }

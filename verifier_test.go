@@ -307,47 +307,68 @@ func TestWaitingCallsShareLanesAndMayLeave(t *testing.T) {
 // A liar is a device whose batches are all wrong.
 type liar struct {
 	powhash.Hasher
-	batches chan []powhash.Work
+	says powhash.Result
+	lies atomic.Int64
 }
 
-func (l liar) Info() powhash.Info {
+func (l *liar) Info() powhash.Info {
 	info := l.Hasher.Info()
 	info.Device.Name = "liar"
 	return info
 }
 
-func (l liar) HashBatch(_ context.Context, work []powhash.Work, out []powhash.Result) error {
+func (l *liar) HashBatch(_ context.Context, work []powhash.Work, out []powhash.Result) error {
 	for i := range work {
-		out[i] = notHashed
+		out[i] = l.says
 	}
-	select {
-	case l.batches <- work:
-	default:
-	}
+	l.lies.Add(int64(len(work)))
 	return nil
 }
 
 func TestFaultyDeviceGetsNobodyBanned(t *testing.T) {
 	family := toy.New()
-	h := liar{conformance.Open(t, family, powhash.Config{Threads: 1}), make(chan []powhash.Work, 1)}
+	h := &liar{Hasher: conformance.Open(t, family, powhash.Config{Threads: 1}), says: notHashed}
 	checkVerdicts(t, h)
-	if work := <-h.batches; len(work) != 1 || work[0].Height != 20 {
-		t.Errorf("the device was given %v, and not just the newest height", work)
-	}
+	h.judges(t, family, func(nonce uint64) powhash.Share { return toy.Share(nonce, 0, easiest) }, powhash.Accepted)
+}
 
-	v := newVerifier(t, h, 0, 0)
-	family.Hashing = func(engine.Stop, engine.Batch) error { time.Sleep(time.Millisecond); return nil }
-	var calls waitgroup.Group
-	for nonce := range uint64(30) {
-		calls.Go(func() {
-			if got, err := v.Verify(context.Background(), toy.Share(nonce, 0, easiest)); got.Verdict != powhash.Accepted || err != nil {
-				t.Errorf("got %v, %v", got.Verdict, err)
-			}
-		})
+// A glitch that zeroes a digest would pass any test for a block.
+func TestFaultyDeviceMakesNoBlockOfJunk(t *testing.T) {
+	family := toy.New()
+	h := &liar{Hasher: conformance.Open(t, family, powhash.Config{Threads: 1})}
+	junk := func(nonce uint64) powhash.Share {
+		return powhash.Share{Work: toy.Work(nonce, 0), Target: powhash.Target{8: 1}, NoMix: true}
 	}
-	calls.Wait()
-	if len(h.batches) == 0 {
-		t.Error("no call reached the device")
+	h.judges(t, family, junk, powhash.AboveTarget)
+}
+
+// judges checks the verdicts of Verify and VerifyBatch, until each has had lies from the device.
+func (l *liar) judges(t *testing.T, family *toy.Family, share func(nonce uint64) powhash.Share, want powhash.Verdict) {
+	v := newVerifier(t, l, 0, 0)
+	family.Hashing = func(engine.Stop, engine.Batch) error { time.Sleep(time.Millisecond); return nil }
+	shares, out := make([]powhash.Share, 30), make([]powhash.Outcome, 30)
+	for i := range shares {
+		shares[i] = share(uint64(i))
+	}
+	oneByOne := func() {
+		var calls waitgroup.Group
+		for i := range shares {
+			calls.Go(func() { out[i], _ = v.Verify(context.Background(), shares[i]) })
+		}
+		calls.Wait()
+	}
+	together := func() { _ = v.VerifyBatch(context.Background(), shares, out) }
+	for _, verify := range []func(){oneByOne, together} {
+		before := l.lies.Load()
+		conformance.Eventually(t, "shares reach the device", func() bool {
+			verify()
+			for i, got := range out {
+				if got != (powhash.Outcome{Verdict: want, Result: toy.Hash(shares[i].Work)}) {
+					t.Fatalf("share %d: %v, want %v", i, got, want)
+				}
+			}
+			return l.lies.Load() > before+10
+		})
 	}
 }
 
@@ -356,6 +377,7 @@ func TestWindowMovesUnderLoad(t *testing.T) {
 	goroutines, family := runtime.NumGoroutine(), toy.New()
 	h := conformance.Open(t, family, powhash.Config{Threads: 2})
 	built, v := family.Built.Load(), newVerifier(t, h, 0, 9)
+	conformance.Eventually(t, "the next epoch is built", func() bool { return family.Built.Load() == built+2 })
 
 	var tip, accepted atomic.Uint64
 	var miners waitgroup.Group
@@ -381,11 +403,11 @@ func TestWindowMovesUnderLoad(t *testing.T) {
 		})
 	}
 	// A build ends only when shares of the last window have been judged during it.
-	family.Building = func(context.Context, uint64) error {
-		for before := accepted.Load(); accepted.Load() < before+100; {
+	family.Building = func(ctx context.Context, _ uint64) error {
+		for before := accepted.Load(); accepted.Load() < before+100 && ctx.Err() == nil; {
 			time.Sleep(100 * time.Microsecond)
 		}
-		return nil
+		return ctx.Err()
 	}
 	for epoch := range uint64(epochs) {
 		lo := (epoch + 1) * toy.EpochLength
@@ -393,13 +415,13 @@ func TestWindowMovesUnderLoad(t *testing.T) {
 			t.Fatal(err)
 		}
 		tip.Store(lo)
-		conformance.Eventually(t, "at most two epochs are held", func() bool { return family.Held.Load() <= 2 })
+		conformance.Eventually(t, "only three spares and the next epoch are held", func() bool { return family.Held.Load() <= 5 })
 	}
 	h.Close()
 	miners.Wait()
 	built = family.Built.Load() - built
-	if built != epochs+1 || family.Held.Load() != 0 {
-		t.Errorf("%d epochs were built and %d are held; want %d and 0", built, family.Held.Load(), epochs+1)
+	if built > epochs+2 || family.Held.Load() != 0 {
+		t.Errorf("%d epochs were built and %d are held; want at most %d and 0", built, family.Held.Load(), epochs+2)
 	}
 	conformance.WaitForGoroutines(t, goroutines)
 }

@@ -2,6 +2,7 @@ package powhash
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -10,222 +11,266 @@ import (
 	"github.com/powhash/powhash/internal/link"
 )
 
-// A window is the heights that one call of Follow or SetHeights asked for. It lives
-// while it is the current one, is being prepared, or has shares that are not yet judged.
-// The nil window is empty.
-type window struct {
-	link.Span
-	list   *windows
-	serial uint64 // later calls have higher ones
-
-	// epochs is nil if the Hasher is not one of this module's.
-	epochs link.Epochs
-
-	// A crowded window does not fit beside those before it. So its epochs are neither
-	// kept nor built until it is the oldest.
-	crowded bool
-	oldest  chan struct{} // closed when all windows before it have ended
-
-	// wanted ends when a later call's window becomes the current one.
-	wanted    context.Context
-	supersede context.CancelFunc
-
-	newest atomic.Uint64 // of the heights seen
-
-	// Guarded by the list's lock.
-	users       int
-	isOldest    bool
-	preparation *preparation // without epochs: the Prepare that shares wait for, or nil
+// SetHeights prepares the heights from lo to hi inclusive, and from then on
+// refuses all others with [ErrHeight]. Until it or [Verifier.Follow] is first called,
+// that is every height. It has no effect on an algorithm that uses none.
+//
+// It begins to build once the shares already admitted have been judged. The last window's
+// shares are verified all the while if both windows fit [Config.MaxMemory]. Otherwise the
+// window moves first, so after a failure Verify may serve either window.
+//
+// Of calls to SetHeights and Follow, the last to begin wins. A call that is overtaken
+// returns nil.
+func (v *Verifier) SetHeights(ctx context.Context, lo, hi uint64) error {
+	w, err := v.move(ctx, link.Span{Lo: lo, Hi: hi}, false)
+	if w == nil {
+		return err
+	}
+	if err = link.Wait(ctx, w.prepared); err == nil {
+		err = w.err
+	}
+	v.windows.mu.Lock()
+	defer v.windows.mu.Unlock()
+	if w != v.windows.current() {
+		return nil
+	}
+	return err
 }
 
-// windows is a Verifier's living windows. It has the Hasher keep the epochs of them all.
+// Follow is [Verifier.SetHeights] for a caller that cannot wait. It moves the window at once,
+// and calls [Hasher.Prepare] in the background. A share waits only for its own epoch's light
+// cache. If that build fails, one share gets the error, and the next tries again. Shares
+// already admitted are still judged.
+//
+// A range that does not fit the memory, alone or beside a running Search, is an error, and
+// the last window stays. For such a range Follow calls Prepare itself, and returns its error.
+func (v *Verifier) Follow(lo, hi uint64) error {
+	_, err := v.move(context.Background(), link.Span{Lo: lo, Hi: hi}, true)
+	return err
+}
+
+// A window is one call of Follow or SetHeights.
+type window struct {
+	call     uint64 // later calls have higher numbers
+	wanted   link.Span
+	ctx      context.Context // for its Prepare
+	cancel   context.CancelFunc
+	prepared chan struct{} // closed when its Prepare has ended, or is skipped
+	err      error         // set before prepared is closed
+
+	// The rest is guarded by the lock of the windows.
+	heights  link.Span // that it admits: the last window's, while SetHeights is building
+	shares   int       // calls that it has admitted and that have not returned
+	started  bool      // its Prepare has been called
+	blocking bool      // its Prepare holds memory that a later window needs
+	probes   map[uint64]*probe
+}
+
+// windows is the current window, and those before it that still have shares or a Prepare
+// under way. They are prepared one at a time, each after the earlier ones have ended. So no
+// Prepare evicts an epoch that an admitted share needs.
 type windows struct {
 	calls atomic.Uint64
 
-	mu      sync.Mutex
-	living  []*window   // oldest first
-	current *window     // admits shares; nil before the first
-	epochs  link.Epochs // that the Hasher has offered, or nil
-
-	turn    chan struct{} // held during a call of Prepare
-	noOffer atomic.Bool   // Follow has waited for an offer in vain
-
-	// prepared is the last window that a Hasher from elsewhere prepared. It is guarded by mu.
-	prepared *window
+	mu     sync.Mutex // only the device's lock is taken under it
+	living []*window  // oldest first
+	ready  link.Span  // the last that was prepared
 }
 
-// begin returns a window that is not yet in the list.
-func (l *windows) begin(lo, hi uint64) *window {
-	w := &window{Span: link.Span{Lo: lo, Hi: hi}, list: l, serial: l.calls.Add(1), oldest: make(chan struct{})}
-	w.wanted, w.supersede = context.WithCancel(context.Background())
-	return w
-}
+var noHeights = link.Span{Lo: 1, Hi: 0}
 
-// offer is [link.Call.Offer]. A wrapper may replace a Hasher that it has closed.
-func (l *windows) offer(epochs link.Epochs) (taken bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.epochs == nil || l.epochs.IsClosed() {
-		l.epochs = epochs
+func (l *windows) current() *window {
+	if len(l.living) == 0 {
+		return nil
 	}
-	return l.epochs == epochs
+	return l.living[len(l.living)-1]
 }
 
-func (l *windows) offered() link.Epochs {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.epochs
-}
-
-// add puts a window in the list, and the caller must leave it. It becomes the current
-// one if serve is set, or if it is crowded, since the last must then stop admitting
-// shares. add fails if a later call has already won.
-func (l *windows) add(w *window, serve bool) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	w.crowded = w.epochs != nil && !w.epochs.HasRoom(append(l.spans(true), w.Span))
-	// A crowded window waits for those before it to end, which a later call's might never.
-	isLater := func(other *window) bool { return other.serial > w.serial }
-	if l.hasLater(w) || w.crowded && slices.ContainsFunc(l.living, isLater) {
-		return false
+// move makes a new window the current one. It returns nil if there is none to wait for.
+func (v *Verifier) move(ctx context.Context, wanted link.Span, atOnce bool) (*window, error) {
+	switch {
+	case v.hasher == nil:
+		return nil, errNoHasher
+	case !v.usesHeight:
+		return nil, v.hasher.Prepare(ctx, wanted.Lo, wanted.Hi) // the Hasher may be closed
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case wanted.IsEmpty():
+		return nil, fmt.Errorf("%w: the range from %d to %d is empty", ErrHeight, wanted.Lo, wanted.Hi)
 	}
-	w.users = 1
-	l.living = append(l.living, w)
-	if serve || w.crowded {
-		l.makeCurrent(w)
+	l := &v.windows
+	w := &window{call: l.calls.Add(1), wanted: wanted, heights: noHeights, prepared: make(chan struct{})}
+	info := v.hasher.Info()
+	if !link.Fits(&info, wanted) {
+		// Prepare says why. A wrapper sees the failure, and may get round it.
+		if err := v.hasher.Prepare(ctx, wanted.Lo, wanted.Hi); err != nil {
+			return nil, err
+		}
 	}
-	l.update()
-	return true
-}
-
-// serve makes a window of the list the current one, unless a later call has won.
-func (l *windows) serve(w *window) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.current != w && !l.hasLater(w) {
-		l.makeCurrent(w)
-		l.update()
-	}
-}
-
-func (l *windows) hasLater(w *window) bool { return l.current != nil && l.current.serial > w.serial }
-
-func (l *windows) makeCurrent(w *window) {
-	last := l.current
-	l.current = w
-	w.users++
+	last := l.current()
 	if last != nil {
-		last.users--
-		if newest := last.newest.Load(); newest <= w.Hi {
-			w.newest.Store(newest)
-		}
+		w.heights = last.heights
 	}
-	for _, other := range l.living {
-		if other.serial < w.serial {
-			other.supersede()
-		}
+	l.mu.Unlock() // a device may be slow to say what fits
+	crowded := last != nil && !link.Fits(&info, wanted, last.wanted, w.heights)
+	if atOnce || crowded {
+		// Shares of the new heights now depend on this Prepare, whatever becomes of the caller.
+		w.heights, ctx = wanted, context.WithoutCancel(ctx)
 	}
-}
 
-// update ends the windows that nobody uses, and tells the Hasher what to keep.
-func (l *windows) update() {
-	l.living = slices.DeleteFunc(l.living, func(w *window) bool { return w.users == 0 })
-	var opened *window
-	if len(l.living) > 0 && !l.living[0].isOldest {
-		opened = l.living[0]
-		opened.isOldest = true
-	}
-	if l.epochs != nil {
-		l.epochs.Keep(l.spans(false))
-	}
-	if opened != nil {
-		close(opened.oldest) // only now, since its shares will need the room that Keep made
-	}
-}
-
-// spans returns the heights of the living windows, with or without those that wait for room.
-func (l *windows) spans(waiting bool) (spans []link.Span) {
-	for _, w := range l.living {
-		if waiting || !w.isWaiting() {
-			spans = append(spans, w.Span)
-		}
-	}
-	return spans
-}
-
-// enter returns the current window, which the caller must leave.
-func (l *windows) enter() *window {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.current != nil {
-		l.current.users++
+	if last = l.current(); last != nil && last.call > w.call {
+		return nil, nil
 	}
-	return l.current
+	for _, earlier := range l.living {
+		earlier.blocking = earlier.blocking || crowded
+	}
+	w.ctx, w.cancel = context.WithCancel(ctx)
+	l.living = append(l.living, w)
+	v.device.confine(wanted)
+	v.advance()
+	return w, nil
 }
 
-// share adds a user to a window that has one, and returns it.
-func (w *window) share() *window {
-	if w != nil {
-		w.list.mu.Lock()
-		defer w.list.mu.Unlock()
-		w.users++
+// advance forgets the windows that have ended, and starts or stops the Prepare of the oldest.
+// The lock is held.
+func (v *Verifier) advance() {
+	l := &v.windows
+	current := l.current()
+	l.living = slices.DeleteFunc(l.living, func(w *window) bool {
+		switch {
+		case w == current || w.shares > 0:
+			return false
+		case !w.started:
+			w.cancel()
+			close(w.prepared)
+		case w.blocking:
+			w.cancel() // it may be filling a dataset that nobody needs
+		}
+		return link.IsClosed(w.prepared)
+	})
+	if oldest := l.living[0]; !oldest.started {
+		oldest.started = true
+		go v.prepare(oldest)
 	}
-	return w
 }
 
-func (w *window) leave() {
-	if w == nil {
+func (v *Verifier) prepare(w *window) {
+	w.err = link.ErrExited // unless Prepare returns
+	defer func() {
+		w.cancel()
+		l := &v.windows
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if w.err == nil {
+			w.heights, w.probes, l.ready = w.wanted, nil, w.wanted
+		} else if w == l.current() {
+			v.device.confine(w.heights)
+		}
+		close(w.prepared)
+		v.advance()
+	}()
+	w.err = v.hasher.Prepare(w.ctx, w.wanted.Lo, w.wanted.Hi)
+}
+
+// An admission is the window as a call of Verify or VerifyBatch found it.
+type admission struct {
+	window  *window // nil before the first, and for an algorithm without heights
+	heights link.Span
+	ready   link.Span // heights whose epochs are built
+}
+
+// enter admits a call, which must then leave.
+func (v *Verifier) enter() admission {
+	a := admission{heights: noHeights}
+	if !v.usesHeight {
+		return a
+	}
+	l := &v.windows
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if a.window = l.current(); a.window != nil {
+		a.window.shares++
+		a.heights, a.ready = a.window.heights, l.ready
+	}
+	return a
+}
+
+func (v *Verifier) leave(a admission) {
+	if a.window == nil {
 		return
 	}
-	w.list.mu.Lock()
-	defer w.list.mu.Unlock()
-	w.users--
-	if w.users == 0 {
-		w.list.update()
+	v.windows.mu.Lock()
+	defer v.windows.mu.Unlock()
+	a.window.shares--
+	if a.window.shares == 0 && a.window != v.windows.current() {
+		v.advance()
 	}
 }
 
-// isReady reports whether a height can be hashed at once, and until its share is judged.
-// For a crowded window, the epoch must stay while those before it take their turns.
-func (w *window) isReady(height uint64) bool {
-	l := w.list
+func (a admission) refusal(height uint64) error {
+	if a.heights.IsEmpty() {
+		return fmt.Errorf("%w: no height is served until SetHeights or Follow is called", ErrHeight)
+	}
+	return fmt.Errorf("%w: %d is outside the window from %d to %d", ErrHeight, height, a.heights.Lo, a.heights.Hi)
+}
+
+// A probe finds out when a height that is not yet prepared can be hashed. Its first share calls
+// Hash outside the queues, where a build would hold up the rest, and its other shares wait.
+type probe struct {
+	first chan struct{} // is held by the share that calls Hash
+	ready chan struct{} // is closed when that has succeeded
+}
+
+// awaitHeight returns when a share may join a queue, or has been hashed as the probe.
+func (v *Verifier) awaitHeight(ctx context.Context, a admission, work Work) (result Result, hashed bool, err error) {
+	if a.window == nil || a.ready.Contains(work.Height) {
+		return result, false, nil
+	}
+	p := v.windows.probe(a.window, work.Height)
+	if link.IsClosed(p.ready) {
+		return result, false, nil
+	}
+	v.unready.Add(1)
+	defer v.unready.Add(-1)
+	select {
+	case <-p.ready:
+		return result, false, nil
+	case <-ctx.Done():
+		return result, false, ctx.Err()
+	case p.first <- struct{}{}:
+	}
+	defer func() {
+		if hashed {
+			close(p.ready)
+		} else {
+			<-p.first
+		}
+	}()
+	result, err = v.hasher.Hash(ctx, work)
+	return result, err == nil, err
+}
+
+func (l *windows) probe(w *window, height uint64) *probe {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if w.epochs == nil {
-		return l.prepared != nil && l.prepared.Contains(height)
+	if w.probes == nil {
+		w.probes = map[uint64]*probe{}
 	}
-	var waiting []link.Span
-	if w.isWaiting() {
-		for _, earlier := range l.living[:slices.Index(l.living, w)] {
-			if earlier.isWaiting() {
-				waiting = append(waiting, earlier.Span)
-			}
-		}
+	if w.probes[height] == nil {
+		w.probes[height] = &probe{make(chan struct{}, 1), make(chan struct{})}
 	}
-	return w.epochs.IsReady(height, waiting)
+	return w.probes[height]
 }
 
-func (w *window) isWaiting() bool { return w.crowded && !w.isOldest }
+// isCrowdedOut reports whether an error may pass once the window is prepared. If memory is
+// tight, an earlier window's epochs are in the way until then.
+func (a admission) isCrowdedOut(err error) bool { return a.window != nil && errors.Is(err, ErrMemory) }
 
-func (w *window) check(height uint64) error {
-	switch {
-	case w == nil:
-		return fmt.Errorf("%w: no height is served until SetHeights or Follow is called", ErrHeight)
-	case !w.Contains(height):
-		return fmt.Errorf("%w: %d is outside the window from %d to %d", ErrHeight, height, w.Lo, w.Hi)
-	}
-	return nil
-}
-
-// suitsDevice reports whether the height is the newest seen. A device takes up to
-// seconds to change height, so late shares must not pull it back.
-func (w *window) suitsDevice(height uint64) bool {
-	if w == nil {
-		return true
-	}
-	for {
-		if newest := w.newest.Load(); height <= newest || w.newest.CompareAndSwap(newest, height) {
-			return height >= newest
-		}
-	}
+func (v *Verifier) awaitPrepare(ctx context.Context, a admission, shares int) error {
+	v.unready.Add(int64(shares))
+	defer v.unready.Add(-int64(shares))
+	return link.Wait(ctx, a.window.prepared)
 }

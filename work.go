@@ -1,6 +1,9 @@
 package powhash
 
-import "math"
+import (
+	"bytes"
+	"math"
+)
 
 // Work is one input to a hash. The library never modifies or retains it.
 type Work struct {
@@ -12,6 +15,8 @@ type Work struct {
 	// Height is the block's height. Only ProgPoW and Ethash read it.
 	Height uint64
 }
+
+func (w Work) clone() Work { return Work{bytes.Clone(w.Header), w.Height} }
 
 // A Result is the output of a hash.
 type Result struct {

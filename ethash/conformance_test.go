@@ -6,6 +6,7 @@ import (
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/dag"
 	"github.com/powhash/powhash/internal/testing/conformance"
+	"github.com/powhash/powhash/internal/testing/dagtest"
 )
 
 // tiny returns a variant with an epoch that takes milliseconds on any device.
@@ -46,6 +47,11 @@ func TestConformanceWithFullDataset(t *testing.T) {
 		full.Hashes = width + 1
 	}
 	conformance.Run(t, full)
+}
+
+func TestPartFilledDataset(t *testing.T) {
+	a := tiny(shortEthash)
+	dagtest.PartFilled(t, a, &a.variant.dag)
 }
 
 func TestFaults(t *testing.T) {

@@ -64,6 +64,7 @@ func (v *variant) spec(name string) engine.Spec {
 		Backends:      backends,
 		SelfTest:      selfTest,
 		ClaimedDigest: claimedDigest,
+		UsesHeight:    true,
 		Epochs:        v.dag.Source,
 		OpenDevice:    gpu.Opener(v.newProgram),
 	}

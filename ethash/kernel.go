@@ -25,7 +25,7 @@ type chains struct {
 
 // A dataset is the full one, in the form that assembly reads.
 type dataset struct {
-	pages      []page
+	pages      []page // those that are filled so far
 	reciprocal uint64 // with count, a dag.Divisor
 	count      uint32
 }
@@ -53,8 +53,9 @@ func newKernel(b *fastBackend) *kernel {
 // Hash implements [engine.Kernel].
 func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 	e := dag.Of(b.Epoch)
+	k.dataset = dataset{mem.View[page](e.Filled()), e.Entries.Reciprocal(), e.Entries.N()}
 	mix := k.mixLight
-	if e.Dataset != nil {
+	if uint32(len(k.dataset.pages)) == k.dataset.count {
 		mix = k.mixFull
 	}
 	for from := 0; from < len(b.Work); from += width {
@@ -122,27 +123,40 @@ func (k *kernel) mixFull(stop engine.Stop, e *dag.Epoch, n int) error {
 	for h := range n {
 		c.next[h] = e.Entries.Mod(dag.FNV1(c.first[h], c.state[h][0]))
 	}
-	k.dataset = dataset{mem.View[page](e.Dataset), e.Entries.Reciprocal(), e.Entries.N()}
 	k.mixPages(c, n, &k.dataset, 0, rounds)
 	return stop.Err()
 }
 
-// mixLight does the same, and computes each page from the light cache.
+// mixLight does the same, and computes from the light cache each page that is not filled.
 func (k *kernel) mixLight(stop engine.Stop, e *dag.Epoch, n int) error {
-	c := &k.chains
+	c, filled := &k.chains, k.dataset.pages
 	var choices [width]uint32
+	var waiting [width]*page // the state of the hash that made each choice
 	for round := range uint32(rounds) {
+		missing := 0
 		for h := range n {
-			choices[h] = dag.FNV1(round^c.first[h], c.state[h][round%pageWords])
+			choice := dag.FNV1(round^c.first[h], c.state[h][round%pageWords])
+			if i := e.Entries.Mod(choice); i < uint32(len(filled)) {
+				c.state[h].mix(filled[i].half(0), filled[i].half(1))
+			} else {
+				choices[missing], waiting[missing] = choice, &c.state[h]
+				missing++
+			}
 		}
-		items, err := k.mixer.Entries(stop, e, choices[:n])
+		items, err := k.mixer.Entries(stop, e, choices[:missing])
 		if err != nil {
 			return err
 		}
-		for i := range items {
-			half := (*dag.Row)(c.state[i/pageItems][i%pageItems*dag.RowWords:])
-			half.Mix(&items[i])
+		for i, state := range waiting[:missing] {
+			state.mix(&items[pageItems*i], &items[pageItems*i+1])
 		}
 	}
-	return nil
+	return stop.Err()
+}
+
+func (p *page) half(i int) *dag.Row { return (*dag.Row)(p[i*dag.RowWords:]) }
+
+func (p *page) mix(first, second *dag.Row) {
+	p.half(0).Mix(first)
+	p.half(1).Mix(second)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/dag"
 	"github.com/powhash/powhash/internal/testing/conformance"
+	"github.com/powhash/powhash/internal/testing/dagtest"
 )
 
 // tiny returns a preset with an epoch that takes milliseconds on any device.
@@ -48,6 +49,11 @@ func TestConformanceWithFullDataset(t *testing.T) {
 	full.Config.FullDataset = true
 	full.Only = func(d powhash.Device) bool { return d == powhash.Device{} }
 	conformance.Run(t, full)
+}
+
+func TestPartFilledDataset(t *testing.T) {
+	a := tiny(KawPow)
+	dagtest.PartFilled(t, a, &a.variant.dag)
 }
 
 func TestConformanceWithOtherRounds(t *testing.T) {

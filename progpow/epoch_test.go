@@ -3,6 +3,7 @@ package progpow
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/dag"
@@ -52,6 +54,17 @@ func hashAt(ctx context.Context, h powhash.Hasher, height uint64) error {
 	return err
 }
 
+// hashed returns a Hasher that has hashed at a height. At the start of an epoch, that
+// builds nothing ahead, as Prepare would.
+func hashed(t *testing.T, a powhash.Algorithm, c powhash.Config, height uint64) powhash.Hasher {
+	t.Helper()
+	h := conformance.Open(t, a, c)
+	if err := hashAt(context.Background(), h, height); err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
 func TestRefusedHeights(t *testing.T) {
 	var d buildLog
 	for _, c := range []struct {
@@ -72,7 +85,7 @@ func TestRefusedHeights(t *testing.T) {
 		{KawPow, powhash.Config{MaxMemory: 16<<20 - 1}, 0, 0, powhash.ErrMemory, "allows 16777215 bytes"},
 		{KawPow, powhash.Config{MaxMemory: 90 << 20}, benchHeight, benchHeight, powhash.ErrMemory, "needs 91 MiB"},
 		{KawPow, powhash.Config{MaxMemory: 1 << 30, FullDataset: true}, 0, 0, powhash.ErrMemory, "needs 1.0156 GiB"},
-		{KawPow, powhash.Config{FullDataset: true}, benchHeight - 1, benchHeight, powhash.ErrMemory, "MaxMemory"},
+		{KawPow, powhash.Config{FullDataset: true, MaxMemory: 1<<30 + 20<<20}, 7499, 7500, powhash.ErrMemory, "MaxMemory"},
 	} {
 		c.config.Progress = d.note
 		h := conformance.Open(t, c.a, c.config)
@@ -92,8 +105,11 @@ func TestRefusedHeights(t *testing.T) {
 func TestHashersShareACache(t *testing.T) {
 	var d buildLog
 	before := dag.CacheCount()
-	first := prepared(t, tiny(KawPow), powhash.Config{Progress: d.note}, 3*7500)
-	second := prepared(t, tiny(ProgPoW092), powhash.Config{Progress: d.note}, 3*30000)
+	first := hashed(t, tiny(KawPow), powhash.Config{Progress: d.note}, 3*7500)
+	second := hashed(t, tiny(ProgPoW092), powhash.Config{Progress: d.note}, 3*30000)
+	if a, b := first.Info().Memory, second.Info().Memory; a != 11<<10 || b != a {
+		t.Errorf("a cache of 11 KiB counts as %d and %d bytes", a, b)
+	}
 	d.expect(t, "cache", 3)
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
@@ -114,11 +130,15 @@ func TestFiroFallsBackToOneEpoch(t *testing.T) {
 	d.expect(t, "cache", 926, 650)
 }
 
-func TestFullDatasetWithRoomForOne(t *testing.T) {
+func TestFullDatasetWithMemoryForOne(t *testing.T) {
 	var d buildLog
-	h := conformance.Open(t, tiny(KawPow), powhash.Config{FullDataset: true, MaxMemory: 200 << 10, Progress: d.note})
-	agree(t, h, 1, 0, 7500)
-	agree(t, h, quad+1, 7501)
+	h := prepared(t, tiny(KawPow), powhash.Config{FullDataset: true, MaxMemory: 200 << 10, Progress: d.note}, 7499)
+	for height := uint64(7500); height <= 7501; height++ {
+		if err := h.Prepare(context.Background(), height-1, height); err != nil {
+			t.Fatal(err)
+		}
+		agree(t, h, quad+1, 7499, 7500)
+	}
 	d.expect(t, "dataset", 0, 1)
 }
 
@@ -154,9 +174,9 @@ func TestCacheDir(t *testing.T) {
 	visit := func(built ...uint64) {
 		t.Helper()
 		var d buildLog
-		h := prepared(t, tiny(KawPow), powhash.Config{CacheDir: dir, Progress: d.note}, 7500)
+		h := hashed(t, tiny(KawPow), powhash.Config{CacheDir: dir, Progress: d.note}, 7500)
 		got, err := h.Hash(context.Background(), NewWork([32]byte{}, 0, 7500))
-		if err = errors.Join(err, h.Close()); err != nil {
+		if err = errors.Join(err, h.Close(), h.Info().BackgroundErr); err != nil {
 			t.Fatal(err)
 		}
 		d.expect(t, "cache", built...)
@@ -184,13 +204,51 @@ func TestCacheDir(t *testing.T) {
 
 	// A cache that another Hasher built is written too.
 	dir = t.TempDir()
-	other := prepared(t, tiny(KawPow), powhash.Config{}, 7500)
+	other := hashed(t, tiny(KawPow), powhash.Config{}, 7500)
 	visit()
 	_ = other.Close()
 	visit()
 }
 
-func TestBuildsCanBeCancelled(t *testing.T) {
+func TestCacheDirThatCannotBeWritten(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "a file")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	h := hashed(t, tiny(KawPow), powhash.Config{CacheDir: file}, 0)
+	if err := h.Close(); err != nil {
+		t.Error(err)
+	}
+	if err := h.Info().BackgroundErr; err == nil || !strings.Contains(err.Error(), "CacheDir") || !errors.As(err, new(*fs.PathError)) {
+		t.Errorf("Info has %v", err)
+	}
+}
+
+// Retries with a deadline that is shorter than the build must succeed in the end.
+func TestCancellationThrowsNoBuildAway(t *testing.T) {
+	for _, task := range []string{"cache", "dataset"} {
+		a := tiny(KawPow)
+		a.variant.dag.CacheSize, a.variant.dag.DatasetSize, a.variant.dag.Parents = 2<<20, 2<<20, 256
+		h := conformance.Open(t, a, powhash.Config{FullDataset: task == "dataset"})
+		tries := 0
+		conformance.Eventually(t, "a try succeeds", func() bool {
+			tries++
+			ctx, cancel := context.WithTimeout(context.Background(), 2*time.Millisecond)
+			defer cancel()
+			if task == "cache" {
+				return hashAt(ctx, h, 0) == nil || h.Prepare(ctx, 0, 0) == nil // a hash may itself take too long
+			}
+			return h.Prepare(ctx, 0, 0) == nil
+		})
+		agree(t, h, 1, 0)
+		h.Close()
+		if tries < 2 {
+			t.Errorf("no try was cancelled in the %s", task)
+		}
+	}
+}
+
+func TestCloseEndsBuilds(t *testing.T) {
 	slow := tiny(KawPow)
 	slow.variant.dag.DatasetSize, slow.variant.dag.Parents = 512<<20, maxParents
 	for task, a := range map[string]*Algorithm{"cache": KawPow, "dataset": slow} {
@@ -203,14 +261,13 @@ func TestBuildsCanBeCancelled(t *testing.T) {
 				cancel()
 			}
 		}})
-		if err := hashAt(ctx, h, benchHeight); !errors.Is(err, context.Canceled) {
+		if err := h.Prepare(ctx, benchHeight, benchHeight); !errors.Is(err, context.Canceled) {
 			t.Errorf("cancelled in the %s: %v", task, err)
 		}
-		// The build ends without Close, since nobody waits for it.
-		conformance.WaitForGoroutines(t, goroutines)
-		if dag.CacheCount() != before {
-			t.Errorf("a cancelled %s left a cache", task)
+		if err := h.Close(); err != nil || dag.CacheCount() != before || h.Info().BackgroundErr != nil {
+			t.Errorf("closed in the %s, it left %d caches: %v, %v", task, dag.CacheCount()-before, err, h.Info().BackgroundErr)
 		}
+		conformance.WaitForGoroutines(t, goroutines)
 	}
 }
 

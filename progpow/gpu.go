@@ -47,8 +47,8 @@ func layoutFor(card *gpu.Card) layout {
 	case card.MaxShared >= bankedLayout.copies*tableSize:
 		return bankedLayout
 	}
-	// Within 48 KiB, other group sizes, two copies and two hashes gain nothing on an H100.
-	// Nor do shorter address arithmetic, unrolled rounds or cache hints on the dataset's reads.
+	// Tried, no faster on an H100 within 48 KiB: other group sizes, two copies, two hashes,
+	// shorter address arithmetic, unrolled rounds, and cache hints on the dataset's reads.
 	return layout{fixedGroupSize: 128, groupSize: 256, resident: 5, copies: 1, hashes: 1}
 }
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/powhash/powhash/internal/dag"
 	"github.com/powhash/powhash/internal/engine"
-	"github.com/powhash/powhash/internal/epoch"
 	"github.com/powhash/powhash/internal/gpu"
+	"github.com/powhash/powhash/internal/link"
 )
 
 // An answer is the CPU's hash that a stage's kernels must match. Computing it from the
@@ -39,7 +39,7 @@ func (p *gpuProgram) wantAnswer(stage uint64, e *dag.Epoch) *answer {
 }
 
 func (a *answer) wait(ctx context.Context) (engine.Answer, error) {
-	if err := epoch.Wait(ctx, a.done); err != nil {
+	if err := link.Wait(ctx, a.done); err != nil {
 		return engine.Answer{}, err
 	}
 	return a.Answer, a.err

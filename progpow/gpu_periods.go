@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/powhash/powhash/internal/epoch"
 	"github.com/powhash/powhash/internal/gpu"
+	"github.com/powhash/powhash/internal/link"
 	"github.com/powhash/powhash/internal/waitgroup"
 )
 
@@ -97,7 +97,7 @@ func (ps *periods) drop(p *period) {
 }
 
 func (p *period) wait(ctx context.Context) (*gpu.Module, error) {
-	if err := epoch.Wait(ctx, p.compiled); err != nil {
+	if err := link.Wait(ctx, p.compiled); err != nil {
 		return nil, err
 	}
 	return p.module, p.err

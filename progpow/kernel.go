@@ -52,7 +52,7 @@ type kernel struct {
 	// Of the batch being hashed.
 	epoch   *dag.Epoch
 	table   *table
-	dataset []entry // empty in light mode
+	dataset []entry // the entries that are filled so far; none in light mode
 }
 
 func newKernel(v *variant, b *fastBackend) *kernel {
@@ -62,12 +62,12 @@ func newKernel(v *variant, b *fastBackend) *kernel {
 // Hash implements [engine.Kernel].
 func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 	k.epoch = dag.Of(b.Epoch)
-	k.table, k.dataset = (*table)(k.epoch.Head), mem.View[entry](k.epoch.Dataset)
+	k.table, k.dataset = (*table)(k.epoch.Head), mem.View[entry](k.epoch.Filled())
 	for from := 0; from < len(b.Work); from += width {
 		work := b.Work[from:min(from+width, len(b.Work))]
 		k.open(work)
 		together := len(work)
-		if len(k.dataset) > 0 {
+		if k.isFull() {
 			together = quad
 		}
 		for lo := 0; lo < len(work); lo += together {
@@ -79,6 +79,8 @@ func (k *kernel) Hash(stop engine.Stop, b engine.Batch) error {
 	}
 	return nil
 }
+
+func (k *kernel) isFull() bool { return uint32(len(k.dataset)) == k.epoch.Entries.N() }
 
 func (k *kernel) open(work []powhash.Work) {
 	for h, w := range work {
@@ -131,7 +133,7 @@ func (k *kernel) mix(stop engine.Stop, lo, hi int) error {
 		z := fnv1a(fnvBasis, s0)
 		k.fill(&k.regs[h], k.Registers, z, fnv1a(z, s1))
 	}
-	if hi-lo == 1 && len(k.dataset) > 0 {
+	if hi-lo == 1 && k.isFull() {
 		k.runAlone(lo)
 	} else if err := k.runTogether(stop, lo, hi); err != nil {
 		return err
@@ -216,23 +218,29 @@ func (k *kernel) prefetch(word uint32) *entry {
 
 // fetch finds or computes the entry that one lane of each hash chooses.
 func (k *kernel) fetch(stop engine.Stop, lo, hi, lane int) error {
-	if len(k.dataset) > 0 {
+	if k.isFull() {
 		for h := lo; h < hi; h++ {
 			k.entries[h] = k.prefetch(k.regs[h][0][lane])
 		}
 		return nil
 	}
 	var choices [width]uint32
+	missing := 0
 	for h := lo; h < hi; h++ {
-		choices[h] = k.regs[h][0][lane]
+		choice := k.regs[h][0][lane]
+		if k.epoch.Entries.Mod(choice) < uint32(len(k.dataset)) {
+			k.entries[h] = k.prefetch(choice)
+		} else {
+			choices[missing], k.entries[h] = choice, &k.computed[missing]
+			missing++
+		}
 	}
-	items, err := k.mixer.Entries(stop, k.epoch, choices[lo:hi])
+	items, err := k.mixer.Entries(stop, k.epoch, choices[:missing])
 	if err != nil {
 		return err
 	}
-	for h := lo; h < hi; h++ {
-		k.entries[h] = &k.computed[h]
-		k.entries[h].set((*[entryItems]dag.Row)(items[entryItems*(h-lo):]))
+	for i := range missing {
+		k.computed[i].set((*[entryItems]dag.Row)(items[entryItems*i:]))
 	}
 	return nil
 }

@@ -63,6 +63,7 @@ func (v *variant) spec(name string, diff1 powhash.Target) engine.Spec {
 		Backends:      v.backends,
 		SelfTest:      selfTest,
 		ClaimedDigest: v.claimedDigest,
+		UsesHeight:    true,
 		Epochs:        v.dag.Source,
 		OpenDevice:    gpu.Opener(v.newProgram),
 	}

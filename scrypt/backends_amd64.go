@@ -27,7 +27,8 @@ func fastBackends(core cpu.Core) []fastBackend {
 			singleImpl(core, salsaAVX512x1, chachaAVX512x1),
 		},
 	}, {
-		// Reordered rounds and fused loads are no faster. Eight sliced lanes lose 5% on Zen 3 to their transposes.
+		// Tried, no faster: reordered rounds, fused loads, and eight sliced lanes, which lose 5%
+		// on Zen 3 to their transposes.
 		name: "avx2", available: cpu.AVX2, sha2: narrowSHA2, keccak: keccak.AVX2,
 		widths: []int{12, 6, 4, 2, 1},
 		impls: []romixImpl{

@@ -1,8 +1,8 @@
 // Package cachefile keeps the results of slow builds on disk.
 //
-// A cache only saves time, so nothing here fails: a file that is cut, changed or
-// foreign is a miss, and one that cannot be written is left out. Files appear by
-// rename, so processes may share a folder.
+// A cache only saves time, so a file that is cut, changed or foreign is a miss, and
+// a failed write is only worth reporting. Files appear by rename, so processes may
+// share a folder.
 //
 // A file is, with integers little-endian:
 //
@@ -104,28 +104,40 @@ func checksum(header, payload []byte) []byte {
 	return h.Sum(nil)
 }
 
-// Write stores the payload under the key if it can, making room if need be.
-func (d Dir) Write(key string, payload []byte) {
-	if d != "" {
-		d.write(key, payload, sizeLimit)
+// Write stores the payload under the key, and removes old files if the folder is full.
+func (d Dir) Write(key string, payload []byte) error {
+	if d == "" {
+		return nil
 	}
+	if err := d.write(key, payload, sizeLimit); err != nil {
+		return fmt.Errorf("powhash: cannot write to CacheDir %q: %w", string(d), err)
+	}
+	return nil
 }
 
-func (d Dir) write(key string, payload []byte, limit int64) {
+func (d Dir) write(key string, payload []byte, limit int64) error {
 	head := header(key, int64(len(payload)))
 	size := int64(len(head)) + int64(len(payload)) + sha256.Size
-	if size > limit || os.MkdirAll(string(d), 0o777) != nil {
-		return
+	if size > limit {
+		return fmt.Errorf("a file of %d bytes is over the folder's limit of %d", size, limit)
+	}
+	if err := os.MkdirAll(string(d), 0o777); err != nil {
+		return err
 	}
 	d.prune(limit - size)
 
 	path := d.path(key)
 	f, err := os.CreateTemp(string(d), filepath.Base(path)+".*"+partial)
 	if err != nil {
-		return
+		return err
 	}
 	_, err = io.Copy(f, io.MultiReader(bytes.NewReader(head), bytes.NewReader(payload), bytes.NewReader(checksum(head, payload))))
-	if errors.Join(err, f.Close()) != nil || os.Rename(f.Name(), path) != nil {
+	err = errors.Join(err, f.Close())
+	if err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
 		_ = os.Remove(f.Name())
 	}
+	return err
 }

@@ -36,7 +36,7 @@ type lightCache struct {
 	count  Divisor
 	key    cacheKey
 	region mem.Region
-	saved  sync.Map // a *sync.Once for each cachefile.Dir
+	saved  sync.Map // for each cachefile.Dir, a func() error that writes the cache there once
 }
 
 // caches are those of every Hasher in the process.
@@ -53,25 +53,22 @@ func newCache(ctx context.Context, key cacheKey, dir cachefile.Dir, b builder, p
 	}
 	c := &lightCache{rows: mem.View[Row](region.Bytes), count: newDivisor(key.rows), key: key, region: region}
 	if dir.Read(key.String(), func(int64) []byte { return region.Bytes }) {
-		c.saving(dir).Do(func() {}) // it need not be written again
+		c.saved.Store(dir, func() error { return nil }) // it need not be written again
 		return c, nil
 	}
 	progress.Total.Store(cachePasses * uint64(key.rows))
-	if err := b.fillCache(ctx, c.rows, Seed(key.seedEpoch), progress); err != nil {
+	if err := b.fillCache(yielding(ctx), c.rows, Seed(key.seedEpoch), progress); err != nil {
 		c.Free()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *lightCache) saving(dir cachefile.Dir) *sync.Once {
-	once, _ := c.saved.LoadOrStore(dir, new(sync.Once))
-	return once.(*sync.Once)
-}
-
 // save returns when the cache has been written to dir, by this call or another.
-func (c *lightCache) save(dir cachefile.Dir) {
-	c.saving(dir).Do(func() { dir.Write(c.key.String(), c.region.Bytes) })
+func (c *lightCache) save(dir cachefile.Dir) error {
+	write := sync.OnceValue(func() error { return dir.Write(c.key.String(), c.region.Bytes) })
+	first, _ := c.saved.LoadOrStore(dir, write)
+	return first.(func() error)()
 }
 
 // Free implements [epoch.Data].

@@ -2,13 +2,11 @@ package dag
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/cachefile"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/epoch"
-	"github.com/powhash/powhash/internal/mem"
 	"github.com/powhash/powhash/internal/waitgroup"
 )
 
@@ -18,19 +16,20 @@ type Epoch struct {
 	Entries Divisor  // takes a word to the entry that it chooses
 	Head    []uint32 // the words of the first Spec.HeadItems items
 
-	// Dataset is every entry, as Spec.Arrange wrote them. It is nil unless the
-	// Hasher uses the full dataset on a CPU.
-	Dataset []byte
-
 	spec         *Spec
 	cache        *lightCache
 	releaseCache func()
-	region       mem.Region // of Dataset
 	saving       waitgroup.Group
+	dataset      *dataset // nil unless the Hasher uses the full dataset on a CPU
 }
 
 // Of returns the Epoch that the engine passes on from [Spec.Source].
-func Of(data epoch.Data) *Epoch { return data.(*Epoch) }
+func Of(data epoch.Data) *Epoch {
+	if d, ok := data.(*dataset); ok {
+		return &d.Epoch
+	}
+	return data.(*Epoch)
+}
 
 // Light returns a copy of e without the full dataset. The copy may outlive e, and must
 // be freed too.
@@ -49,7 +48,6 @@ func (e *Epoch) Answer(stop engine.Stop, setup engine.Setup, height uint64) (eng
 
 // Free implements [epoch.Data].
 func (e *Epoch) Free() {
-	e.region.Free()
 	e.saving.Wait()
 	e.releaseCache()
 }
@@ -67,20 +65,14 @@ func (s *Spec) Source(setup engine.Setup) epoch.Source {
 	return &source{s, setup, full}
 }
 
-// Cost implements [epoch.Source].
-func (s *source) Cost(number uint64) epoch.Cost {
-	cache, dataset := s.bounds(number)
-	switch {
-	case !s.full:
-		return epoch.Cost{Bytes: cache}
-	case s.setup.MaxMemory == 0:
-		return epoch.Cost{Bytes: cache + dataset, Allowance: dataset}
+// Sizes implements [epoch.Source].
+func (s *source) Sizes(number uint64) (cache, dataset int64) {
+	cache, dataset = s.bounds(number)
+	if !s.full {
+		return cache, 0
 	}
-	return epoch.Cost{Bytes: cache + dataset}
+	return cache, dataset
 }
-
-// IsLight implements [epoch.Source].
-func (s *source) IsLight() bool { return !s.full }
 
 func (s *source) reporter(task string, number uint64) epoch.Report {
 	return func(done, total uint64) {
@@ -89,29 +81,15 @@ func (s *source) reporter(task string, number uint64) epoch.Report {
 }
 
 // Build implements [epoch.Source].
-func (s *source) Build(ctx context.Context, number uint64) (_ epoch.Data, err error) {
+func (s *source) Build(ctx context.Context, number uint64) (epoch.Data, error) {
 	rows, entries := s.Counts(number)
-	e := &Epoch{Number: number, Entries: newDivisor(entries), spec: s.Spec, releaseCache: func() {}}
-	defer func() {
-		if err != nil {
-			e.Free()
-		}
-	}()
-	// Mapping comes first, so that no cache is built for a dataset that the machine refuses.
-	if s.full {
-		if e.region, err = mem.Map(int64(entries) * s.entrySize()); err != nil {
-			return nil, err
-		}
-		e.Dataset = e.region.Bytes
-	}
+	e := &Epoch{Number: number, Entries: newDivisor(entries), spec: s.Spec}
 	if err := s.acquireCache(ctx, e, cacheKey{number, rows}); err != nil {
 		return nil, err
 	}
 	if err := s.fillHead(ctx, e); err != nil {
+		e.Free()
 		return nil, err
-	}
-	if s.full {
-		return e, s.fillDataset(ctx, e)
 	}
 	return e, nil
 }
@@ -126,7 +104,11 @@ func (s *source) acquireCache(ctx context.Context, e *Epoch, key cacheKey) error
 		return err
 	}
 	e.cache, e.releaseCache = cache, release
-	e.saving.Go(func() { cache.save(dir) })
+	e.saving.Go(func() {
+		if err := cache.save(dir); err != nil {
+			s.setup.Failed(err)
+		}
+	})
 	return nil
 }
 
@@ -138,38 +120,4 @@ func (s *source) fillHead(ctx context.Context, e *Epoch) error {
 		copy(e.Head[RowWords*i:], items[i][:])
 	}
 	return err
-}
-
-func (s *source) fillDataset(ctx context.Context, e *Epoch) error {
-	var progress epoch.Progress
-	progress.Total.Store(uint64(e.Entries.n))
-	var taken atomic.Int64
-	var threads waitgroup.Group
-	for range s.setup.Threads {
-		threads.Go(func() { s.fillEntries(ctx, e, &taken, &progress) })
-	}
-	finished := make(chan struct{})
-	go func() {
-		threads.Wait()
-		close(finished)
-	}()
-	_ = progress.Watch(ctx, finished, s.reporter("dataset", e.Number))
-	<-finished
-	return ctx.Err()
-}
-
-// fillEntries takes runs of entries and computes them, until none is left or ctx ends.
-func (s *source) fillEntries(ctx context.Context, e *Epoch, taken *atomic.Int64, progress *epoch.Progress) {
-	const run = 256
-	entries, entryItems := int64(e.Entries.n), int64(s.EntryItems)
-	b, buffer := newBuilder(s.setup.Backend), make([]Row, run*entryItems)
-	for from := taken.Add(run) - run; from < entries; from = taken.Add(run) - run {
-		count := min(run, entries-from)
-		items := buffer[:count*entryItems]
-		if b.Items(ctx, e, uint32(from*entryItems), items) != nil {
-			return
-		}
-		s.Arrange(e.Dataset[from*s.entrySize():], items)
-		progress.Done.Add(uint64(count))
-	}
 }

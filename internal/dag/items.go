@@ -15,8 +15,10 @@ const (
 
 // chains are the items being computed. An item is a chain of reads from the light
 // cache, in which each address depends on the last read. So only working on many
-// items at once keeps the memory busy. 32 or 128 chains are no faster, and a lone
-// hash gains nothing from other prefetch hints or from keeping part of the cache hot.
+// items at once keeps the memory busy.
+//
+// Tried, no faster: 32 or 128 chains, and for a lone hash, other prefetch hints or
+// keeping part of the cache hot.
 type chains struct {
 	mix    [MaxItems]Row
 	item   [MaxItems]uint32 // its number in the dataset
@@ -71,6 +73,9 @@ func (m *Mixer) Items(stop engine.Stop, e *Epoch, first uint32, out []Row) error
 
 // runChains sets the first n of chains.mix to the items that chains.item numbers.
 func (m *Mixer) runChains(stop engine.Stop, e *Epoch, n int) error {
+	if n == 0 {
+		return nil
+	}
 	c, cache, parents := &m.chains, e.cache, e.spec.Parents
 	for i, item := range c.item[:n] {
 		c.mix[i] = cache.rows[cache.count.Mod(item)]

@@ -39,7 +39,7 @@ func (a *Algorithm) Name() string { return a.spec.Name }
 func (a *Algorithm) NonceBits() int { return a.spec.NonceBits }
 
 // UsesHeight implements [powhash.Algorithm].
-func (a *Algorithm) UsesHeight() bool { return a.spec.Epochs != nil }
+func (a *Algorithm) UsesHeight() bool { return a.spec.UsesHeight }
 
 // Diff1 implements [powhash.Algorithm].
 func (a *Algorithm) Diff1() powhash.Target { return a.spec.Diff1 }

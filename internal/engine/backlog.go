@@ -30,7 +30,7 @@ func (h *hasher) reserveBacklog() (_ backlog, release func()) {
 	}
 	b := largestBacklog
 	for b != smallestBacklog && b.size(goroutines) > spare/2 {
-		// Short chunks cost only at an easy target, and a short look ahead at any.
+		// Fewer hits in a chunk slow only a search at an easy target, so they shrink first.
 		if b.chunkHits > smallestBacklog.chunkHits {
 			b.chunkHits /= 2
 		} else {

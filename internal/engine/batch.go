@@ -47,7 +47,7 @@ func (h *hasher) checkBatch(work []powhash.Work) (uniform bool, err error) {
 	var highest uint64
 	uniform = true
 	for i, w := range work {
-		if i > 0 && len(w.Header) == len(work[i-1].Header) && (h.epochs == nil || w.Height == work[i-1].Height) {
+		if i > 0 && len(w.Header) == len(work[i-1].Header) && (!h.spec.UsesHeight || w.Height == work[i-1].Height) {
 			continue
 		}
 		k, err := h.keyOf(w)
@@ -75,7 +75,7 @@ func (h *hasher) keyOf(w powhash.Work) (k batchKey, err error) {
 	}
 	if h.device != nil {
 		k.length = len(w.Header)
-		if h.epochs != nil {
+		if h.spec.UsesHeight {
 			k.epochOrHeight = w.Height
 		}
 	}
@@ -114,12 +114,16 @@ func (h *hasher) hashMixed(ctx context.Context, work []powhash.Work, out []powha
 }
 
 func (h *hasher) hashUniform(ctx context.Context, work []powhash.Work, out []powhash.Result) error {
-	held, err := h.acquire(ctx, work[0].Height)
+	height := work[0].Height
+	if err := h.admitOnDevice(height, height); err != nil {
+		return err
+	}
+	lease, err := h.epochForHash(ctx, height)
 	if err != nil {
 		return err
 	}
-	defer held.Release()
-	if err := h.executor().hashAll(ctx, Batch{work, out, held.Data()}); err != nil {
+	defer lease.Release()
+	if err := h.executor().hashAll(ctx, Batch{work, out, lease.Data()}); err != nil {
 		return err
 	}
 	h.counts.Add(hashCount, uint64(len(work)))

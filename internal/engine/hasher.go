@@ -14,7 +14,7 @@ import (
 // hasher implements powhash.Hasher. Search, HashBatch and Prepare have files of their own.
 type hasher struct {
 	spec   *Spec
-	info   powhash.Info // but for the counters
+	info   powhash.Info // Info adds the fields that change
 	sum    func(header []byte) powhash.Digest
 	cpu    *pool
 	epochs *epoch.Store // nil if the algorithm has none
@@ -28,7 +28,10 @@ type hasher struct {
 	closed atomic.Bool // quicker to ask than life
 
 	spare  atomic.Int64 // bytes of MaxMemory that neither scratch nor searches' hits have
+	mapped atomic.Int64 // bytes of the CPU's scratch, and of an integrated GPU's
 	counts link.Counters
+
+	backgroundErr atomic.Pointer[error]
 }
 
 var _ link.QuickHasher[powhash.Digest] = (*hasher)(nil)
@@ -68,18 +71,21 @@ func (h *hasher) untilClosed(ctx context.Context) (context.Context, context.Canc
 	return ctx, func() { forget(); cancel() }
 }
 
-// acquire returns the epoch for a search or a batch, or nil if the algorithm has none.
-func (h *hasher) acquire(ctx context.Context, height uint64) (*epoch.Held, error) {
+// admitOnDevice refuses heights that the device, if any, cannot serve. Those are not worth
+// a build on the CPU.
+func (h *hasher) admitOnDevice(lo, hi uint64) error {
+	if h.device == nil || h.epochs == nil {
+		return nil
+	}
+	return h.device.Admit(lo, hi)
+}
+
+// epochForHash returns the data for hashes at a height, or none if the algorithm has no epochs.
+func (h *hasher) epochForHash(ctx context.Context, height uint64) (epoch.Lease, error) {
 	if h.epochs == nil {
-		return nil, nil
+		return epoch.Lease{}, nil
 	}
-	if h.device != nil {
-		// A height that the device cannot serve is not worth a build on the CPU.
-		if err := h.device.Admit(height, height); err != nil {
-			return nil, err
-		}
-	}
-	return h.epochs.Acquire(ctx, height)
+	return h.epochs.ForHash(ctx, height)
 }
 
 // QuickHash is Hash for a backend with a Sum. If it fails, Hash says why. A Verifier
@@ -112,21 +118,28 @@ func (h *hasher) hashOnCPU(ctx context.Context, w powhash.Work) (r powhash.Resul
 	if err := cmp.Or(h.spec.checkHeader(w.Header), ctx.Err()); err != nil {
 		return r, err
 	}
-	var held *epoch.Held
-	if h.epochs != nil {
-		if held, err = h.epochs.Acquire(ctx, w.Height); err != nil {
-			return r, err
-		}
-		defer held.Release()
+	lease, err := h.epochForHash(ctx, w.Height)
+	if err != nil {
+		return r, err
 	}
-	return h.cpu.hashOne(ctx, w, held.Data())
+	defer lease.Release()
+	return h.cpu.hashOne(ctx, w, lease.Data())
 }
 
 func (h *hasher) Info() powhash.Info {
 	info := h.info
 	info.Hashes, info.Faults = h.counts.Sum(hashCount), h.counts.Sum(faultCount)
+	info.Memory = h.mapped.Load()
+	if h.epochs != nil {
+		info.Memory += h.epochs.Allocated()
+	}
+	if err := h.backgroundErr.Load(); err != nil {
+		info.BackgroundErr = *err
+	}
 	return info
 }
+
+func (h *hasher) failedInBackground(err error) { h.backgroundErr.Store(&err) }
 
 func (h *hasher) Close() (err error) {
 	h.once.Do(func() {
@@ -138,6 +151,7 @@ func (h *hasher) Close() (err error) {
 			err = h.device.Close()
 		}
 		h.cpu.close()
+		h.mapped.Store(0)
 		if h.epochs != nil {
 			h.epochs.Close()
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/epoch"
+	"github.com/powhash/powhash/internal/link"
 	"github.com/powhash/powhash/internal/waitgroup"
 )
 
@@ -40,7 +41,7 @@ func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, 
 	h.life, h.end = context.WithCancel(context.Background())
 	var runner Runner
 	if c.Device != (powhash.Device{}) {
-		setup := chosen.setup(h.life, h.spec, c)
+		setup := h.setup(chosen, c)
 		setup.HostRoom = max(limit.bytes-leastScratch(chosen.backend, c), 0)
 		if runner, err = a.openDevice(ctx, setup); err != nil {
 			h.end()
@@ -50,7 +51,7 @@ func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, 
 	}
 	a.assemble(h, chosen, c, limit)
 	if runner != nil {
-		h.useDevice(runner, chosen.setup(h.life, h.spec, c))
+		h.useDevice(runner, h.setup(chosen, c))
 	}
 	if err := h.cpu.startThreads(); err != nil {
 		return nil, errors.Join(err, h.Close())
@@ -135,16 +136,17 @@ func (a *Algorithm) assemble(h *hasher, chosen choice, c powhash.Config, limit b
 	if h.sum == nil {
 		h.info.Lanes = chosen.width
 	}
-	h.cpu = newPool(h.life, h.spec, chosen, c.CPUs)
+	h.cpu = newPool(h.life, h.spec, chosen, c.CPUs, &h.mapped)
 
 	scratch := int64(chosen.threads) * chosen.scratchSize()
 	h.spare.Store(limit.bytes - scratch)
-	if a.spec.Epochs == nil {
+	if !a.spec.HasDataset() {
 		h.info.WantMemory = wantMemory(chosen.backend, c)
-	} else {
-		room := epoch.Room{Bytes: limit.bytes - scratch, Ceiling: limit.ceiling - scratch}
-		h.epochs = epoch.NewStore(h.life, a.spec.Name, room, a.spec.Epochs(chosen.setup(h.life, h.spec, c)))
+		return
 	}
+	left := epoch.Limit{Bytes: limit.bytes - scratch, PlusDataset: c.MaxMemory == 0, Ceiling: limit.ceiling - scratch}
+	h.epochs = epoch.NewStore(h.life, a.spec.Name, left, a.spec.Epochs(h.setup(chosen, c)), h.failedInBackground)
+	link.SetFitter(&h.info, fitter{h})
 }
 
 // setup fills in what the Config left to the engine.
@@ -152,7 +154,13 @@ func (chosen choice) setup(life context.Context, spec *Spec, c powhash.Config) S
 	c.Backend, c.Threads = chosen.backend.Name, chosen.threads
 	c.LaunchTime = cmp.Or(c.LaunchTime, defaultLaunchTime)
 	c.Progress = isolated(c.Progress)
-	return Setup{Config: c, Spec: spec, Life: life}
+	return Setup{Config: c, Spec: spec, Life: life, Failed: func(error) {}}
+}
+
+func (h *hasher) setup(chosen choice, c powhash.Config) Setup {
+	setup := chosen.setup(h.life, h.spec, c)
+	setup.Failed = h.failedInBackground
+	return setup
 }
 
 // isolated runs each call of the user's function on a goroutine of its own. If it ends

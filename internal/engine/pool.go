@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/powhash/powhash"
@@ -34,13 +35,14 @@ type pool struct {
 	spec     *Spec
 	turns    chan struct{}
 	scanPace *pace.Pace
+	mapped   *atomic.Int64 // counts the workers' scratch
 
 	mu   sync.Mutex
 	idle []*worker
 }
 
-func newPool(life context.Context, spec *Spec, chosen choice, cpus []int) *pool {
-	workers := &pool{choice: chosen, life: life, spec: spec, turns: make(chan struct{}, chosen.threads)}
+func newPool(life context.Context, spec *Spec, chosen choice, cpus []int, mapped *atomic.Int64) *pool {
+	workers := &pool{choice: chosen, life: life, spec: spec, mapped: mapped, turns: make(chan struct{}, chosen.threads)}
 	aim := chunkTime
 	if len(cpus) > 0 {
 		aim = pinnedChunkTime
@@ -96,6 +98,7 @@ func (p *pool) borrow(ctx context.Context) (w *worker, err error) {
 	err = w.stopper.Err()
 	if err == nil && w.kernel == nil {
 		err = w.thread.run(w, (*worker).makeKernel)
+		p.mapped.Add(int64(len(w.scratch.Bytes)))
 	}
 	if err != nil {
 		p.giveBack(w)

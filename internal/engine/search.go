@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/epoch"
 )
 
 func (h *hasher) Search(ctx context.Context, job powhash.Job, found func(powhash.Solution) bool) (done uint64, err error) {
@@ -39,6 +40,14 @@ func (h *hasher) Search(ctx context.Context, job powhash.Job, found func(powhash
 	return done, err
 }
 
+// epochForSearch returns the data for a search at a height, or none if the algorithm has no epochs.
+func (h *hasher) epochForSearch(ctx context.Context, height uint64) (epoch.Lease, error) {
+	if err := h.admitOnDevice(height, height); err != nil || h.epochs == nil {
+		return epoch.Lease{}, err
+	}
+	return h.epochs.ForSearch(ctx, height)
+}
+
 // search delivers the solutions of a job that lies inside the nonce space.
 func (h *hasher) search(caller context.Context, job powhash.Job, found func(powhash.Solution) bool) (done uint64, stopped bool, err error) {
 	ctx, cancel := h.untilClosed(caller)
@@ -51,16 +60,14 @@ func (h *hasher) search(caller context.Context, job powhash.Job, found func(powh
 		h.device.running.Add(1)
 		defer h.device.endSearch(caller)
 	}
-	held, err := h.acquire(ctx, job.Height)
+	lease, err := h.epochForSearch(ctx, job.Height)
 	if err != nil {
 		return 0, false, err
 	}
-	defer held.Release()
-	held.AddSearches(1)
-	defer held.AddSearches(-1)
+	defer lease.Release()
 
 	// The header is copied because found may change the caller's.
-	whole := Range{Work: h.spec.WithNonce(job.Work, 0), Target: job.Target, Start: job.Start, Count: job.Count, Epoch: held.Data()}
+	whole := Range{Work: h.spec.WithNonce(job.Work, 0), Target: job.Target, Start: job.Start, Count: job.Count, Epoch: lease.Data()}
 	backlog, release := h.reserveBacklog()
 	defer release()
 	p := h.startPipeline(ctx, whole, backlog)

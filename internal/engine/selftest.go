@@ -47,8 +47,8 @@ func (s Spec) ReferenceAnswer() Answer {
 
 var errWrongAnswer = errors.New("it gave a wrong answer")
 
-// selfTest takes the known answer through every path of the chosen kernel, with
-// the full dataset if the Hasher will use one.
+// selfTest takes the known answer through every path of the chosen kernel, and
+// again with the full dataset if the Hasher will use one.
 func (chosen choice) selfTest(ctx context.Context, spec *Spec, c powhash.Config) error {
 	if spec.SelfTest == nil {
 		return nil
@@ -62,17 +62,40 @@ func (chosen choice) selfTest(ctx context.Context, spec *Spec, c powhash.Config)
 	return nil
 }
 
-func (chosen choice) answer(ctx context.Context, setup Setup, known Answer) (err error) {
+func (chosen choice) answer(ctx context.Context, setup Setup, known Answer) error {
 	if sum := chosen.backend.Sum; sum != nil && sum(known.Header) != known.Digest {
 		return errWrongAnswer
 	}
-	var data epoch.Data
-	if setup.Spec.Epochs != nil {
-		if data, err = build(ctx, setup.Spec.Epochs(setup), known.Height); err != nil {
-			return err
-		}
-		defer data.Free()
+	if !setup.Spec.HasDataset() {
+		return chosen.answerWith(ctx, setup.Spec, nil, known)
 	}
+	source := setup.Spec.Epochs(setup)
+	number, _, err := source.EpochAt(known.Height)
+	if err != nil {
+		return err
+	}
+	cache, err := source.Build(ctx, number)
+	if err != nil {
+		return err
+	}
+	defer cache.Free()
+	err = chosen.answerWith(ctx, setup.Spec, cache, known)
+	if _, datasetSize := source.Sizes(number); err != nil || datasetSize == 0 {
+		return err
+	}
+
+	dataset, err := source.NewDataset(cache)
+	if err != nil {
+		return err
+	}
+	defer dataset.Free()
+	if err := dataset.Fill(ctx); err != nil {
+		return err
+	}
+	return chosen.answerWith(ctx, setup.Spec, dataset, known)
+}
+
+func (chosen choice) answerWith(ctx context.Context, spec *Spec, data epoch.Data, known Answer) error {
 	w := &worker{choice: chosen}
 	if err := w.makeKernel(); err != nil {
 		return err
@@ -93,17 +116,9 @@ func (chosen choice) answer(ctx context.Context, setup Setup, known Answer) (err
 	}
 	if scanner, ok := w.kernel.(Scanner); ok {
 		r := Range{Work: known.Work, Target: known.Digest.BE(), Epoch: data}
-		return findInEachLane(ctx, scanner, r, setup.Spec.Nonce(known.Header))
+		return findInEachLane(ctx, scanner, r, spec.Nonce(known.Header))
 	}
 	return nil
-}
-
-func build(ctx context.Context, source epoch.Source, height uint64) (epoch.Data, error) {
-	number, _, err := source.EpochAt(height)
-	if err != nil {
-		return nil, err
-	}
-	return source.Build(ctx, number)
 }
 
 // mostScanLanes is at least as many nonces as any Scanner has in flight.

@@ -33,7 +33,11 @@ type Spec struct {
 	// would give, with a header of valid length, and does no real work.
 	ClaimedDigest func(header []byte, mix [32]byte) powhash.Digest
 
-	// Epochs is nil unless the algorithm uses heights. It must do no real work.
+	// UsesHeight says that a hash depends on Work.Height.
+	UsesHeight bool
+
+	// Epochs is nil unless the algorithm has a dataset. It must do no real work. Without
+	// UsesHeight, its calendar must have a single epoch.
 	Epochs func(Setup) epoch.Source
 
 	// OpenDevice opens Setup.Device; see the package gpu. Without it, every
@@ -61,6 +65,9 @@ type Setup struct {
 
 	// Life ends when Close begins. Waits and builds must end with it.
 	Life context.Context
+
+	// Failed records, as Info.BackgroundErr, a failure that no call waits for.
+	Failed func(error)
 }
 
 // Kernel returns a kernel of the chosen CPU backend, one hash wide, outside the
@@ -79,6 +86,9 @@ func (b Backend) loneKernel() Kernel {
 
 // HasMix reports whether a Result has a Mix beside its Digest.
 func (s *Spec) HasMix() bool { return s.ClaimedDigest != nil }
+
+// HasDataset reports whether the algorithm has epochs, whose dataset a device must hold.
+func (s *Spec) HasDataset() bool { return s.Epochs != nil }
 
 // HeaderSizes returns the valid lengths of a header, shortest first.
 func (s *Spec) HeaderSizes() (sizes []int) {

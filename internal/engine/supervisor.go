@@ -50,7 +50,8 @@ func (h *hasher) useDevice(runner Runner, setup Setup) {
 		hash:     h.hashAndSample,
 	}
 	if plan.HostMemory > 0 {
-		h.info.WantMemory += plan.HostMemory + plan.HostMemory/15 + 1 // a device leaves a sixteenth of its room
+		h.info.WantMemory += plan.HostMemory + plan.HostMemory/15 + 1 // a device leaves a sixteenth of its memory
+		h.mapped.Add(plan.HostMemory)
 	}
 	if h.sum == nil {
 		h.info.Lanes = max(d.grain, 2)
@@ -83,12 +84,12 @@ func (d *supervisor) prepare(ctx context.Context, epochs *epoch.Store, span link
 	if d.running.Load() > 0 || d.isWithin(span) {
 		return nil
 	}
-	held, err := epochs.Acquire(ctx, span.Lo)
+	lease, err := epochs.ForHash(ctx, span.Lo)
 	if err != nil {
 		return err
 	}
-	defer held.Release()
-	return d.workAt(span.Lo, func() error { return d.Load(ctx, span.Lo, held.Data()) })
+	defer lease.Release()
+	return d.workAt(span.Lo, func() error { return d.Load(ctx, span.Lo, lease.Data()) })
 }
 
 func (d *supervisor) isWithin(span link.Span) bool {

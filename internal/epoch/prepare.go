@@ -3,221 +3,160 @@ package epoch
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/powhash/powhash/internal/link"
 )
 
-// This file is the prepared range. A miner moves it with Prepare. A Verifier calls
-// Keep and Build separately, since it keeps the old range until its shares are judged.
-
-// Prepare is [powhash.Hasher.Prepare]. The last range stays until the new one is built,
-// as far as both fit, and stays prepared after a failure.
+// Prepare is [powhash.Hasher.Prepare]. It needs every cache of the span and the dataset of
+// its first epoch, and adds later datasets as they fit. The first is the one that a miner
+// is searching when it prepares the heights to come.
+//
+// The last range stays until the new one is built, as far as both fit, and stays prepared
+// after a failure.
 func (s *Store) Prepare(ctx context.Context, span link.Span) error {
-	wanted, present, err := s.reserve(span)
-	if err != nil {
+	p := preparation{store: s}
+	defer p.release()
+	if err := p.reserve(span); err != nil {
 		return err
 	}
-	release := func() {
-		for _, h := range present {
-			h.Release()
-		}
-	}
-	// One at a time, which leaves the other cores to the calls that go on.
-	for _, number := range wanted {
-		h, err := s.use(ctx, number, true)
+	// One build at a time leaves the other cores to the calls that go on.
+	for _, number := range p.numbers {
+		lease, err := s.awaitCache(ctx, number, preparing, isUnpinned)
 		if err != nil {
-			release()
 			return err
 		}
-		present = append(present, h)
+		p.leases = append(p.leases, lease)
+		p.caches = append(p.caches, lease.part)
 	}
-	s.Keep([]link.Span{span})
-	release()
+	if err := p.buildRest(ctx, span.Hi); err != nil {
+		return err
+	}
 
 	s.mu.Lock()
-	leaving := s.departures()
-	s.mu.Unlock()
-	_ = waitAll(ctx, leaving) // the range is in place, whatever becomes of ctx
+	defer s.mu.Unlock()
+	s.prepared = make(map[uint64]bool, len(p.numbers))
+	for _, number := range p.numbers {
+		s.prepared[number] = true
+	}
 	return nil
 }
 
-// reserve lists the epochs of a span, and marks those already held as in use, so that
-// they are not evicted to make room for the rest.
-func (s *Store) reserve(span link.Span) (wanted []uint64, present []*Held, err error) {
+// A preparation is a call of Prepare. Its leases pin what it has built until it ends.
+type preparation struct {
+	store   *Store
+	numbers []uint64
+	caches  []*part
+	leases  []Lease
+}
+
+func isUnpinned(p *part) bool { return !isPinned(p) }
+
+// reserve lists the epochs of a span, and pins the needed parts that are held already,
+// so that they are not evicted for the rest.
+func (p *preparation) reserve(span link.Span) (err error) {
+	s := p.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if wanted, err = s.list(isInUse, span); err != nil {
-		return nil, nil, err
+	if p.numbers, err = s.list(isPinned, span); err != nil {
+		return err
 	}
-	for _, number := range wanted {
-		if h := s.held[number]; h != nil {
-			h.users++
-			present = append(present, h)
+	for i, number := range p.numbers {
+		held := s.caches[number]
+		if i == 0 && held != nil && held.dataset != nil {
+			held = held.dataset
+		}
+		if held != nil {
+			p.leases = append(p.leases, held.lease(preparing))
 		}
 	}
-	return wanted, present, nil
+	return nil
 }
 
-func isInUse(h *Held) bool { return h.users > 0 }
-
-func isSearched(h *Held) bool { return h.searches > 0 }
-
-func isNone(*Held) bool { return false }
-
-// list returns the epochs of some spans, each once. It fails at the first that does
-// not fit beside the held epochs that count. The lock is held.
-func (s *Store) list(counts func(*Held) bool, spans ...link.Span) (numbers []uint64, err error) {
-	cost, seen := s.costOf(counts), map[uint64]bool{}
-	others := ""
-	if cost.Bytes > 0 {
-		others = " and the running calls"
+// buildRest fills the datasets in order. The next cache starts as soon as the first dataset
+// has its memory, since the chain may reach the edge before that is full.
+func (p *preparation) buildRest(ctx context.Context, hi uint64) error {
+	s := p.store
+	if !s.hasDatasets(p.numbers[0]) {
+		s.prepareNext(hi)
+		return nil
 	}
-	for _, span := range spans {
-		for number, err := range Between(s.source, span.Lo, span.Hi) {
-			if err != nil {
-				return numbers, err
-			}
-			if seen[number] {
-				continue
-			}
-			seen[number] = true
-			if h := s.held[number]; h == nil || !counts(h) {
-				cost = cost.plus(s.source.Cost(number))
-			}
-			if !s.fits(cost) {
-				return numbers, s.shortage(cost, fmt.Sprintf("or more for the heights from %d to %d%s", span.Lo, span.Hi, others))
-			}
-			numbers = append(numbers, number)
+	for i, cache := range p.caches {
+		lease, err := s.leaseDataset(cache, preparing, isUnpinned)
+		switch {
+		case err != nil && i == 0:
+			return err
+		case err != nil:
+			return nil // the later epochs are hashed from their caches
+		case i == 0:
+			s.prepareNext(hi)
 		}
+		if err := lease.await(ctx); err != nil {
+			return err
+		}
+		p.leases = append(p.leases, lease)
 	}
-	return numbers, nil
+	return nil
 }
 
-// Admit is [link.Epochs.Admit], as far as the host's memory goes.
-func (s *Store) Admit(span link.Span) error {
+// prepareNext starts the cache after a prepared height's, once. The last range is still
+// the prepared one here, so it is not evicted while its last shares are being hashed.
+func (s *Store) prepareNext(height uint64) {
+	number, _, _ := s.source.EpochAt(height)
+	next, ok := s.epochAfter(height)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, err := s.list(isSearched, span)
-	return err
+	if cache := s.caches[number]; ok && !cache.preparedNext {
+		cache.preparedNext = s.buildAhead(cache, next.number)
+	}
 }
 
-// HasRoom implements [link.Epochs].
-func (s *Store) HasRoom(spans []link.Span) bool {
+func (p *preparation) release() {
+	p.store.mu.Lock()
+	defer p.store.mu.Unlock()
+	for _, lease := range p.leases {
+		lease.end()
+	}
+}
+
+// Fits reports whether the spans could all be prepared at once, beside the running searches.
+func (s *Store) Fits(spans ...link.Span) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, err := s.list(isInUse, spans...)
+	_, err := s.list(func(p *part) bool { return p.users[searching] > 0 }, spans...)
 	return err == nil
 }
 
-// Keep implements [link.Epochs].
-func (s *Store) Keep(spans []link.Span) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	numbers, _ := s.list(isNone, spans...) // the caller has seen that they fit
-	last := s.prepared
-	s.prepared = make(map[uint64]bool, len(numbers))
-	for _, number := range numbers {
-		s.prepared[number] = true
+// list returns the epochs of some spans, each once. It fails as soon as their needs do not
+// fit beside the held parts that stay. The lock is held.
+func (s *Store) list(stays func(*part) bool, spans ...link.Span) (numbers []uint64, err error) {
+	total, others := s.costOf(stays), ""
+	if total.bytes > 0 {
+		others = " and the running calls"
 	}
-	for number, h := range s.held {
-		h.retired = (h.retired || last[number]) && !s.prepared[number]
-		if h == s.previous && h.retired {
-			s.previous = nil
-		}
-		if h == s.ahead && s.prepared[number] {
-			s.ahead = nil
-		}
-		s.dropIfUnwanted(h)
-	}
-	s.signal()
-}
-
-// Build builds the epochs of a span that is being kept.
-func (s *Store) Build(ctx context.Context, span link.Span) error {
-	for number, err := range Between(s.source, span.Lo, span.Hi) {
-		if err != nil {
-			return err
-		}
-		h, err := s.useWhenRoom(ctx, number)
-		if err != nil {
-			return err
-		}
-		h.Release()
-	}
-	return nil
-}
-
-// Await implements [link.Epochs].
-func (s *Store) Await(ctx context.Context, height uint64) error {
-	number, err := s.Number(height)
-	if err != nil {
-		return err
-	}
-	h, err := s.useWhenRoom(ctx, number)
-	h.Release()
-	return err
-}
-
-// useWhenRoom is use, but waits for running hashes whose epochs are in the way.
-func (s *Store) useWhenRoom(ctx context.Context, number uint64) (*Held, error) {
-	lasting := func(h *Held) bool { return isSearched(h) || s.prepared[h.number] }
-	for {
-		s.mu.Lock()
-		h, err := s.findOrStart(number, false)
-		if err == nil {
-			h.users++
-			s.mu.Unlock()
-			return h.whenBuilt(ctx)
-		}
-		if s.changed == nil {
-			s.changed = make(chan struct{})
-		}
-		changed := s.changed
-		hopeless := !s.fits(s.costOf(lasting).plus(s.source.Cost(number)))
-		s.mu.Unlock()
-		if hopeless {
-			return nil, err
-		}
-		if err := Wait(ctx, changed); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// IsReady implements [link.Epochs].
-func (s *Store) IsReady(height uint64, spans []link.Span) bool {
-	number, _, err := s.source.EpochAt(height)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	h := s.held[number]
-	if err != nil || h == nil || !closed(h.built) || !s.prepared[number] {
-		return false
-	}
+	hasCache, hasDataset := map[uint64]bool{}, map[uint64]bool{}
 	for _, span := range spans {
-		if numbers, _ := s.list(isNone, span); !slices.Contains(numbers, number) {
-			return false
+		isFirst := true
+		for number, err := range Between(s.source, span.Lo, span.Hi) {
+			if err != nil {
+				return nil, err
+			}
+			held := s.caches[number]
+			cacheSize, datasetSize := s.source.Sizes(number)
+			if !hasCache[number] {
+				numbers = append(numbers, number)
+				if held == nil || !stays(held) {
+					total = total.withCache(cacheSize)
+				}
+			}
+			if isFirst && !hasDataset[number] && (held == nil || held.dataset == nil || !stays(held.dataset)) {
+				total = total.withDataset(datasetSize)
+			}
+			hasCache[number], hasDataset[number] = true, hasDataset[number] || isFirst
+			isFirst = false
+			if !s.fits(total) {
+				return nil, s.shortage(total, fmt.Sprintf("or more for the heights from %d to %d%s", span.Lo, span.Hi, others))
+			}
 		}
 	}
-	return true
-}
-
-// BuildNext implements [link.Epochs].
-func (s *Store) BuildNext(height uint64) {
-	_, last, err := s.source.EpochAt(height)
-	if err != nil || last == math.MaxUint64 || !s.source.IsLight() {
-		return
-	}
-	number, err := s.Number(last + 1)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err != nil || s.life.Err() != nil { // after Close, nothing would free it
-		return
-	}
-	if next, err := s.findOrStart(number, false); err == nil {
-		before := s.ahead
-		s.ahead = next
-		s.dropIfUnwanted(before)
-	}
+	return numbers, nil
 }

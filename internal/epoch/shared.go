@@ -3,6 +3,8 @@ package epoch
 import (
 	"context"
 	"sync"
+
+	"github.com/powhash/powhash/internal/link"
 )
 
 // A Shared is reference-counted data that is built once, however many ask for
@@ -50,7 +52,7 @@ func (s *Shared[K, T]) join(key K, create func(context.Context, *Progress) (T, e
 	defer s.mu.Unlock()
 	b = s.builds[key]
 	if b != nil {
-		ready = closed(b.done)
+		ready = link.IsClosed(b.done)
 	} else {
 		ctx, cancel := context.WithCancel(context.Background())
 		b = &build[T]{cancel: cancel, done: make(chan struct{})}

@@ -1,8 +1,9 @@
 // Package epoch keeps the large data, such as a DAG, that an algorithm needs at a
 // block height.
 //
-// A [Store] decides which epochs one Hasher holds. Its [Source] builds them, and
-// may take parts from a [Shared], so that Hashers build and hold those once.
+// An epoch has two parts: a light cache, and for some Hashers a full dataset, which is
+// computed from that cache. A [Store] decides which parts one Hasher holds. Its [Source]
+// builds them, and may take caches from a [Shared], so that Hashers build and hold those once.
 package epoch
 
 import (
@@ -10,9 +11,18 @@ import (
 	"iter"
 )
 
-// Data is what a Source builds for one epoch.
+// Data is what a kernel needs to hash at the heights of one epoch.
 type Data interface {
 	Free()
+}
+
+// A Dataset is Data that gives right hashes from the start, and faster ones as it fills.
+type Dataset interface {
+	Data
+
+	// Fill returns nil once the dataset is full, or the context's error soon after that
+	// ends. The next call goes on from there. Hashes may run meanwhile.
+	Fill(ctx context.Context) error
 }
 
 // A Calendar divides block heights into epochs.
@@ -45,23 +55,13 @@ func Between(c Calendar, lo, hi uint64) iter.Seq2[uint64, error] {
 type Source interface {
 	Calendar
 
-	// Cost does no real work.
-	Cost(number uint64) Cost
+	// Sizes returns the bytes of an epoch's parts, and does no real work. The dataset's
+	// size is zero if the Hasher holds only light caches.
+	Sizes(number uint64) (cache, dataset int64)
 
-	// IsLight reports whether epochs are small enough to keep one that may not be needed.
-	IsLight() bool
-
-	// Build must return soon after ctx ends.
+	// Build makes a light cache. It must return soon after ctx ends.
 	Build(ctx context.Context, number uint64) (Data, error)
+
+	// NewDataset allocates an empty dataset, which is freed before its cache is.
+	NewDataset(cache Data) (Dataset, error)
 }
-
-// A Cost is the memory of one or more epochs.
-type Cost struct {
-	Bytes int64
-
-	// Allowance is the part of Bytes that does not count against the Store's memory,
-	// for one epoch at a time. It is how a zero MaxMemory admits one full dataset.
-	Allowance int64
-}
-
-func (c Cost) plus(d Cost) Cost { return Cost{c.Bytes + d.Bytes, max(c.Allowance, d.Allowance)} }

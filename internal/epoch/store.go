@@ -2,196 +2,213 @@ package epoch
 
 import (
 	"context"
-	"fmt"
 	"sync"
+	"sync/atomic"
 
-	"github.com/powhash/powhash"
-	"github.com/powhash/powhash/internal/mem"
+	"github.com/powhash/powhash/internal/link"
 )
 
-// A Store holds, for one Hasher, the epochs that calls are using, the prepared range,
-// and, as far as they fit, the last two that were used and one built ahead. It is safe for concurrent use.
+// staleAfter is how many uses of the Store a dataset must have missed before hashes of an
+// earlier epoch may replace it. Late shares must not pull the dataset back, but neither
+// may one absurd height keep it for ever.
+const staleAfter = 1024
+
+// A Store holds one Hasher's epochs: those that calls are using, the prepared range, and,
+// as far as they fit, some spares and the next cache. It is safe for concurrent use.
 type Store struct {
 	source Source
 	name   string // of the algorithm, for errors
-	room   Room
+	limit  Limit
 	life   context.Context // builds end with it
+	failed func(error)     // is told of a failed build that no call waited for
+
+	allocated atomic.Int64
 
 	mu       sync.Mutex
-	held     map[uint64]*Held
-	prepared map[uint64]bool // built or not
-	leaving  map[*Held]bool  // dropped, but not yet freed
-
-	// changed, if not nil, is closed when an epoch may have become free to evict.
-	changed chan struct{}
-
-	// These are kept only until their room is needed. Each may be nil.
-	previous, latest, ahead *Held
+	caches   map[uint64]*part // by epoch; each leads to its dataset, if that is held
+	leaving  map[*part]bool   // dropped, but not yet freed
+	prepared map[uint64]bool  // epochs, whether held or not
+	latest   *part            // the cache of the epoch that was hashed last
+	ahead    *part            // the cache that was built ahead, until a call uses it
+	clock    uint64           // counts uses, to order them
 }
 
-// Room is the memory of a Store.
-type Room struct {
-	Bytes   int64 // not counting a Cost's Allowance
-	Ceiling int64 // counting it: what the process's limits leave
+// NewStore returns an empty Store.
+func NewStore(life context.Context, name string, limit Limit, source Source, failed func(error)) *Store {
+	return &Store{
+		source: source, name: name, limit: limit, life: life, failed: failed,
+		caches: map[uint64]*part{}, leaving: map[*part]bool{},
+	}
 }
 
-// A Held is an epoch in a Store. The nil Held stands for no epoch.
-type Held struct {
-	data Data
-
-	store  *Store
-	number uint64
-	cancel context.CancelFunc // ends the build
-
-	built, dropped, freed chan struct{}
-	err                   error // of the build
-
-	// Guarded by the store's lock.
-	users    int  // calls that use it or wait for it
-	searches int  // those of them that may never end
-	retired  bool // it has left the prepared range, so it is kept only while it is the latest
-}
-
-// NewStore returns an empty Store that will hold no more than fits the room.
-func NewStore(life context.Context, name string, room Room, source Source) *Store {
-	return &Store{source: source, name: name, room: room, life: life, held: map[uint64]*Held{}, leaving: map[*Held]bool{}}
-}
-
-// Number returns the epoch of a height. It does no real work, and refuses a height
-// that cannot be served with ErrHeight or ErrMemory.
-func (s *Store) Number(height uint64) (uint64, error) {
-	number, _, err := s.source.EpochAt(height)
-	if err != nil {
-		return 0, err
-	}
-	if cost := s.source.Cost(number); !s.fits(cost) {
-		return 0, s.shortage(cost, fmt.Sprint("for height ", height))
-	}
-	return number, nil
-}
-
-func (s *Store) fits(c Cost) bool { return c.Bytes <= min(s.room.Bytes+c.Allowance, s.room.Ceiling) }
-
-func (s *Store) shortage(c Cost, purpose string) error {
-	limit, room := "MaxMemory allows", s.room.Bytes+c.Allowance
-	if s.room.Ceiling <= room {
-		limit, room = "the limit on the process's memory leaves", s.room.Ceiling
-	}
-	needed, had := mem.Shortfall(c.Bytes, room)
-	return fmt.Errorf("%w: %s needs %v %s, and %s %v", powhash.ErrMemory, s.name, needed, purpose, limit, had)
-}
-
-// Taken returns how much of its Room's Bytes the Store holds.
-func (s *Store) Taken() int64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	cost := s.costOf(func(*Held) bool { return true })
-	return cost.Bytes - cost.Allowance
-}
-
-// Acquire returns the epoch of a height, which the caller must release. It builds
-// the epoch if need be, and does not allocate otherwise.
-func (s *Store) Acquire(ctx context.Context, height uint64) (*Held, error) {
-	number, err := s.Number(height)
-	if err != nil {
-		return nil, err
-	}
-	h, err := s.use(ctx, number, false)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.remember(h)
-	return h, nil
-}
-
-// remember makes h the latest. Keeping the one before it too saves rebuilding both
-// when calls alternate across the edge of an epoch.
-func (s *Store) remember(h *Held) {
-	if h == s.latest {
-		return
-	}
-	latest, previous := s.latest, s.previous
-	s.latest, s.previous = h, nil
-	if latest != nil && !latest.retired && s.source.IsLight() {
-		s.previous = latest
-	}
-	s.dropIfUnwanted(latest)
-	s.dropIfUnwanted(previous)
-}
-
-// use returns a built epoch, which the caller must release. If preparing is set,
-// it may evict from the last prepared range.
-func (s *Store) use(ctx context.Context, number uint64, preparing bool) (*Held, error) {
-	s.mu.Lock()
-	h, err := s.findOrStart(number, preparing)
-	if err != nil {
-		s.mu.Unlock()
-		return nil, err
-	}
-	h.users++
-	s.mu.Unlock()
-	return h.whenBuilt(ctx)
-}
-
-// whenBuilt waits for the build on behalf of a user, and releases that user if it fails.
-func (h *Held) whenBuilt(ctx context.Context) (*Held, error) {
-	err := Wait(ctx, h.built)
-	if err == nil {
-		err = h.err
-	}
-	if err != nil {
-		h.Release()
-		return nil, err
-	}
-	return h, nil
+// A Lease keeps an epoch's data from being freed. The zero Lease has no data.
+type Lease struct {
+	part *part
+	role role
 }
 
 // Data returns what the Source built, which is valid until Release.
-func (h *Held) Data() Data {
-	if h == nil {
+func (l Lease) Data() Data {
+	if l.part == nil {
 		return nil
 	}
-	return h.data
+	return l.part.data
 }
 
-// Release ends one use of the epoch.
-func (h *Held) Release() {
-	if h == nil {
+// Release ends the lease.
+func (l Lease) Release() {
+	if l.part == nil {
 		return
 	}
-	h.store.mu.Lock()
-	defer h.store.mu.Unlock()
-	h.users--
-	h.store.dropIfUnwanted(h)
-	h.store.signal()
+	l.part.store.mu.Lock()
+	defer l.part.store.mu.Unlock()
+	l.end()
 }
 
-// AddSearches counts the users that are searches. A build waits for other users to
-// give up the room that it needs, but a search may never do so.
-func (h *Held) AddSearches(n int) {
-	if h == nil {
+// await waits until the part is complete. If it fails, it releases the lease.
+func (l Lease) await(ctx context.Context) error {
+	err := link.Wait(ctx, l.part.complete)
+	if err == nil {
+		err = l.part.err
+	}
+	if err != nil {
+		l.Release()
+	}
+	return err
+}
+
+// ForHash returns the data to hash with at a height. It waits for the light cache, but
+// takes the dataset only as far as that is filled. It does not allocate unless it builds.
+func (s *Store) ForHash(ctx context.Context, height uint64) (Lease, error) {
+	lease, err := s.cacheAt(ctx, height, hashing)
+	if err != nil {
+		return Lease{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	cache := lease.part
+	if cache.dropped {
+		return lease, nil
+	}
+	// Without memory for the dataset, the cache goes on serving.
+	if s.wantsDataset(cache) && s.addDataset(cache, isOptional) == nil {
+		s.trim()
+	}
+	s.noteHash(cache, height)
+	if dataset := cache.dataset; dataset != nil && link.IsClosed(dataset.usable) {
+		defer lease.end()
+		return dataset.lease(hashing), nil
+	}
+	return lease, nil
+}
+
+// wantsDataset reports whether a hash that finds only this cache should start its dataset.
+func (s *Store) wantsDataset(cache *part) bool {
+	if cache.dataset != nil || cache.datasetFailed || !s.hasDatasets(cache.number) {
+		return false
+	}
+	if s.prepared[cache.number] {
+		return true
+	}
+	for _, other := range s.caches {
+		if other.number > cache.number && other.dataset != nil && s.clock-other.dataset.used < staleAfter {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Store) hasDatasets(number uint64) bool {
+	_, size := s.source.Sizes(number)
+	return size > 0
+}
+
+// ForSearch returns the data to search with at a height, and waits until all of it is built.
+func (s *Store) ForSearch(ctx context.Context, height uint64) (Lease, error) {
+	lease, err := s.cacheAt(ctx, height, searching)
+	if err != nil {
+		return Lease{}, err
+	}
+	cache := lease.part
+	if s.hasDatasets(cache.number) {
+		defer lease.Release()
+		// A prepared range may have more epochs than datasets, and each must be searchable.
+		evictable := func(p *part) bool {
+			return isUnclaimed(p) || p.isDataset() && !isPinned(p) && s.prepared[cache.number]
+		}
+		if lease, err = s.leaseDataset(cache, searching, evictable); err != nil {
+			return Lease{}, err
+		}
+		if err := lease.await(ctx); err != nil {
+			return Lease{}, err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.noteHash(cache, height)
+	return lease, nil
+}
+
+func (s *Store) cacheAt(ctx context.Context, height uint64, r role) (Lease, error) {
+	number, err := s.Number(height)
+	if err != nil {
+		return Lease{}, err
+	}
+	return s.awaitCache(ctx, number, r, isUnclaimed)
+}
+
+// awaitCache returns a built cache. To build it, it may evict the evictable parts.
+func (s *Store) awaitCache(ctx context.Context, number uint64, r role, evictable func(*part) bool) (Lease, error) {
+	s.mu.Lock()
+	if s.caches[number] == nil {
+		if err := s.addCache(number, evictable); err != nil {
+			s.mu.Unlock()
+			return Lease{}, err
+		}
+	}
+	lease := s.caches[number].lease(r)
+	s.mu.Unlock()
+	return lease, lease.await(ctx)
+}
+
+// leaseDataset starts or resumes the fill of a pinned cache's dataset.
+func (s *Store) leaseDataset(cache *part, r role, evictable func(*part) bool) (Lease, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cache.dataset == nil {
+		if err := s.addDataset(cache, evictable); err != nil {
+			return Lease{}, err
+		}
+	}
+	defer s.steerFills()
+	return cache.dataset.lease(r), nil
+}
+
+// noteHash makes an epoch the latest. Once, in its last quarter, it starts the next cache,
+// so that a caller that follows a chain without Prepare does not stall at the edge.
+func (s *Store) noteHash(cache *part, height uint64) {
+	if s.latest != cache {
+		s.latest = cache
+		s.steerFills()
+	}
+	if cache.nearedEnd {
 		return
 	}
-	h.store.mu.Lock()
-	defer h.store.mu.Unlock()
-	h.searches += n
-	h.store.signal()
-}
-
-func (s *Store) signal() {
-	if s.changed != nil {
-		close(s.changed)
-		s.changed = nil
+	next, ok := s.epochAfter(height)
+	if ok && next.first-height <= (next.last-next.first+1)/4 {
+		cache.nearedEnd = true
+		s.buildAhead(cache, next.number)
 	}
 }
+
+// Allocated returns the bytes that the Store holds now.
+func (s *Store) Allocated() int64 { return s.allocated.Load() }
 
 // Close frees everything. No other call may be running.
 func (s *Store) Close() {
 	s.mu.Lock()
-	for _, h := range s.held {
-		s.drop(h)
+	for _, cache := range s.caches {
+		s.drop(cache)
 	}
 	leaving := s.departures()
 	s.mu.Unlock()

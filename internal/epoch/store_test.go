@@ -5,314 +5,231 @@ package epoch
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
-	"slices"
+	"math/rand/v2"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/powhash/powhash"
-	"github.com/powhash/powhash/internal/link"
 )
 
-// A fake has an epoch of one byte for each height, which takes a second to build
-// and a little while to free.
-type fake struct {
-	*testing.T
-	*Store
-	end       context.CancelFunc
-	allowance int64
-
-	mu      sync.Mutex
-	live    map[uint64]int
-	peak    int
-	started []uint64
-	failure error
-}
-
-type fakeSource struct{ *fake }
-
-type fakeData struct {
-	*fake
-	number uint64
-}
-
-func withStore(t *testing.T, room int64, test func(*fake)) {
-	synctest.Test(t, func(t *testing.T) {
-		life, end := context.WithCancel(t.Context())
-		f := &fake{T: t, end: end, live: map[uint64]int{}}
-		f.Store = NewStore(life, "fake", Room{room, math.MaxInt64}, fakeSource{f})
-		test(f)
-		end()
-		f.Close()
-		if len(f.live) > 0 || int64(f.peak) > room+f.allowance {
-			t.Errorf("Close left %v, and %d epochs were held at once", f.live, f.peak)
-		}
-	})
-}
-
-func (s fakeSource) IsLight() bool                              { return s.allowance == 0 }
-func (fakeSource) EpochAt(height uint64) (_, _ uint64, _ error) { return height, height, nil }
-func (s fakeSource) Cost(uint64) Cost                           { return Cost{1, s.allowance} }
-
-func (s fakeSource) Build(ctx context.Context, number uint64) (Data, error) {
-	s.mu.Lock()
-	s.started = append(s.started, number)
-	s.live[number]++
-	s.peak = max(s.peak, len(s.live))
-	err := s.failure
-	s.mu.Unlock()
-
-	d := &fakeData{s.fake, number}
-	select {
-	case <-time.After(time.Second):
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	if err != nil {
-		d.Free()
-		return nil, err
-	}
-	return d, nil
-}
-
-func (d *fakeData) Free() {
-	time.Sleep(time.Millisecond)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.live[d.number]--
-	if d.live[d.number] == 0 {
-		delete(d.live, d.number)
-	}
-}
-
-func (f *fake) acquire(height uint64) *Held {
-	f.Helper()
-	e, err := f.Acquire(f.Context(), height)
-	if err != nil || e.Data().(*fakeData).number != height {
-		f.Fatalf("Acquire(%d): %v", height, err)
-	}
-	return e
-}
-
-func (f *fake) prepare(lo, hi uint64) error { return f.Prepare(f.Context(), link.Span{Lo: lo, Hi: hi}) }
-
-func (f *fake) is(err, want error) {
-	f.Helper()
-	if !errors.Is(err, want) {
-		f.Errorf("got %v, want %v", err, want)
-	}
-}
-
-func (f *fake) holds(want ...uint64) {
-	f.Helper()
-	time.Sleep(10 * time.Millisecond)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if got := slices.Sorted(maps.Keys(f.live)); !slices.Equal(got, want) {
-		f.Errorf("it holds %v, want %v", got, want)
-	}
-}
-
-func (f *fake) built(want ...uint64) {
-	f.Helper()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if !slices.Equal(f.started, want) {
-		f.Errorf("it built %v, want %v", f.started, want)
-	}
-}
-
-func TestKeepsTheLastTwoAndThePrepared(t *testing.T) {
+func TestKeepsThreeSparesBesideThePrepared(t *testing.T) {
 	withStore(t, 10, func(f *fake) {
-		f.is(f.prepare(1, 2), nil)
-		for _, height := range []uint64{6, 7, 7, 8, 7, 8} {
-			f.acquire(height).Release()
+		f.is(f.prepare(100, 200), nil)
+		f.built(1, 2, 3)
+		for _, height := range []uint64{500, 600, 700, 500, 800, 700, 200} {
+			f.hash(height)
 		}
-		f.holds(1, 2, 7, 8)
-		for _, height := range []uint64{2, 8, 2} {
-			f.acquire(height).Release()
-		}
-		f.holds(1, 2, 8)
-		f.built(1, 2, 6, 7, 8)
-		if n := testing.AllocsPerRun(10, func() { e, _ := f.Acquire(f.Context(), 1); e.Release() }); n > 0 {
-			f.Errorf("Acquire allocates %v times", n)
+		f.holds(1, 2, 3, 5, 7, 8)
+		f.built(1, 2, 3, 5, 6, 7, 8)
+		for _, height := range []uint64{100, 500} {
+			if n := testing.AllocsPerRun(10, func() { l, _ := f.ForHash(f.Context(), height); l.Release() }); n > 0 {
+				f.Errorf("a lease at %d allocates %v times", height, n)
+			}
 		}
 	})
 }
 
-func TestWindowMovesWhileHashing(t *testing.T) {
-	withStore(t, 3, func(f *fake) {
-		f.is(f.prepare(1, 2), nil)
-		var moving sync.WaitGroup
-		moving.Go(func() { f.is(f.prepare(2, 3), nil) })
-		synctest.Wait()
+// Pools that add Zilliqa go to a low epoch and back all day, and a chain may step back over an edge.
+func TestReturnToAnEpochBuildsNothing(t *testing.T) {
+	for low, want := range map[uint64][]uint64{0: {9, 10, 0, 1}, 899: {9, 10, 8}} {
+		withStore(t, 10, func(f *fake) {
+			for range 3 {
+				for _, height := range []uint64{900, low} {
+					f.is(f.prepare(height, height), nil)
+					f.hash(height)
+					time.Sleep(2 * buildTime)
+				}
+			}
+			f.built(want...)
+		})
+	}
+}
 
-		start := time.Now()
-		old := f.acquire(1)
-		if time.Since(start) > 0 {
-			f.Error("a call at the old epoch waited for the new one")
-		}
-		f.acquire(3).Release()
-		moving.Wait()
-		f.holds(1, 2, 3)
-		old.Release()
-		f.holds(2, 3)
+func TestNextCacheFollowsTheEndOfTheRange(t *testing.T) {
+	withStore(t, 10, func(f *fake) {
+		f.is(f.prepare(199, 200), nil)
+		time.Sleep(buildTime)
+		f.takes(0, func() { f.hash(300) })
 		f.built(1, 2, 3)
 	})
 }
 
-func TestKeepsOneFullDataset(t *testing.T) {
-	withStore(t, 10, func(f *fake) {
-		f.allowance = 1
-		f.acquire(1).Release()
-		f.acquire(2).Release()
-		f.BuildNext(2)
-		f.holds(2)
-	})
+func TestHashesAloneStallOnlyAtTheFirstEpoch(t *testing.T) {
+	for _, caches := range []int64{2, 10} {
+		withStore(t, caches, func(f *fake) {
+			f.hash(74)
+			f.built(0)
+			for height := uint64(75); height < 550; height++ {
+				f.takes(0, func() { f.hash(height) })
+				time.Sleep(buildTime / 10)
+			}
+			f.built(0, 1, 2, 3, 4, 5)
+		})
+	}
 }
 
-// With no call to pin it, only the order inside Prepare keeps the last range.
-func TestLastRangeStaysDuringABuild(t *testing.T) {
-	withStore(t, 2, func(f *fake) {
-		f.is(f.prepare(1, 1), nil)
-		var moving sync.WaitGroup
-		moving.Go(func() { f.is(f.prepare(2, 2), nil) })
-		f.holds(1, 2)
-		moving.Wait()
-		f.holds(2)
-	})
-}
-
-func TestRetiredEpochStaysOnlyWhileLatest(t *testing.T) {
+// Each caller is in its epoch's last quarter, and there is no memory for a next cache.
+func TestBuildingAheadDoesNotChurn(t *testing.T) {
 	withStore(t, 3, func(f *fake) {
-		f.is(f.prepare(1, 1), nil)
-		f.acquire(1).Release()
-		f.is(f.prepare(2, 2), nil)
-		f.holds(1, 2)
-		f.acquire(2).Release()
-		f.holds(2)
+		visit := func() {
+			for _, height := range []uint64{199, 499, 799} {
+				f.hash(height)
+				time.Sleep(2 * buildTime)
+			}
+		}
+		visit()
+		visit()
+		f.takes(6*buildTime, visit)
+		f.holds(1, 4, 7)
 	})
 }
 
-func TestEpochAheadGivesUpItsRoom(t *testing.T) {
+func TestNextCacheGivesUpItsMemory(t *testing.T) {
 	withStore(t, 2, func(f *fake) {
-		f.is(f.prepare(1, 1), nil)
-		f.BuildNext(1)
+		f.is(f.prepare(100, 100), nil)
 		f.holds(1, 2)
-		f.acquire(7).Release()
+		f.hash(700)
 		f.holds(1, 7)
-		f.is(f.prepare(4, 5), nil)
-		f.BuildNext(5)
+		f.is(f.prepare(400, 500), nil)
 		f.holds(4, 5)
 	})
 }
 
-func TestEvictsOnlyWhatItMust(t *testing.T) {
-	withStore(t, 3, func(f *fake) {
-		f.is(f.prepare(1, 2), nil)
-		f.acquire(7).Release()
-		running := f.acquire(8)
-		_, err := f.Acquire(f.Context(), 9)
-		f.is(err, powhash.ErrMemory)
-		f.holds(1, 2, 8)
-
-		f.is(f.prepare(0, 1), nil)
-		f.holds(0, 1, 8)
-		f.is(f.prepare(4, 6), powhash.ErrMemory)
-		f.is(f.prepare(0, math.MaxUint64), powhash.ErrMemory)
-		f.holds(0, 1, 8)
-		running.Release()
-		f.is(f.prepare(4, 6), nil)
-		f.built(1, 2, 7, 8, 0, 4, 5, 6)
+// The range that Prepare has just left may still have shares to hash.
+func TestNextCacheWaitsForTheNextPrepare(t *testing.T) {
+	withStore(t, 2, func(f *fake) {
+		f.is(f.prepare(199, 199), nil)
+		f.is(f.prepare(200, 200), nil)
+		f.holds(1, 2)
+		f.is(f.prepare(201, 201), nil)
+		f.holds(2, 3)
 	})
 }
 
-func TestAllowanceIsForOneEpoch(t *testing.T) {
-	withStore(t, 0, func(f *fake) {
-		_, err := f.Number(1)
-		f.is(err, powhash.ErrMemory)
-		f.allowance = 1
-		f.acquire(1).Release()
-		f.is(f.prepare(2, 2), nil)
-		f.is(f.prepare(2, 3), powhash.ErrMemory)
-		f.holds(2)
+func TestLastRangeIsServedDuringABuild(t *testing.T) {
+	withStore(t, 2, func(f *fake) {
+		f.is(f.prepare(100, 100), nil)
+		var moving sync.WaitGroup
+		moving.Go(func() { f.is(f.prepare(500, 500), nil) })
+		f.holds(1, 5)
+		f.takes(0, func() { f.hash(100) })
+		moving.Wait()
 	})
 }
 
-func TestBuildLastsWhileAnyoneWaits(t *testing.T) {
-	withStore(t, 3, func(f *fake) {
-		wait := func(height uint64, patience time.Duration, want error) func() {
-			return func() {
-				ctx, cancel := context.WithTimeout(f.Context(), patience)
-				defer cancel()
-				e, err := f.Acquire(ctx, height)
-				f.is(err, want)
-				e.Release()
-			}
-		}
-		var calls sync.WaitGroup
-		calls.Go(wait(1, time.Second/2, context.DeadlineExceeded))
-		synctest.Wait()
-		calls.Go(wait(1, time.Hour, nil))
-		calls.Wait()
-
-		wait(2, time.Second/2, context.DeadlineExceeded)()
-		f.holds(1)
-
-		calls.Go(wait(3, time.Hour, context.Canceled))
-		synctest.Wait()
-		f.end()
-		calls.Wait()
-		f.built(1, 2, 3)
-	})
-}
-
-func TestFailureKeepsTheLastRange(t *testing.T) {
-	withStore(t, 3, func(f *fake) {
-		f.is(f.prepare(1, 1), nil)
-		f.failure = errors.New("no luck")
-		f.is(f.prepare(2, 2), f.failure)
-		f.holds(1)
-		f.failure = nil
-		f.is(f.prepare(2, 2), nil)
-		f.holds(2)
-	})
-}
-
-func TestShared(t *testing.T) {
+func TestEvictionWaitsForHashesButNotForSearches(t *testing.T) {
 	withStore(t, 1, func(f *fake) {
-		var shared Shared[string, Data]
-		acquire := func(patience time.Duration) (release func(), reports []uint64, err error) {
-			ctx, cancel := context.WithTimeout(f.Context(), patience)
-			defer cancel()
-			_, release, err = shared.Acquire(ctx, "key", func(ctx context.Context, m *Progress) (Data, error) {
-				m.Total.Store(5)
-				defer m.Done.Store(5)
-				return fakeSource{f}.Build(ctx, 1)
-			}, func(done, _ uint64) { reports = append(reports, done) })
-			return release, reports, err
+		for _, evict := range []func(){func() { f.hash(100) }, func() { f.is(f.prepare(100, 100), nil) }} {
+			hash := f.lease(0)
+			time.AfterFunc(time.Minute, hash.Release)
+			f.takes(time.Minute+buildTime, evict)
 		}
-		_, _, err := acquire(time.Second / 2)
-		f.is(err, context.DeadlineExceeded)
-		f.holds()
+		_, err := f.ForHash(f.Context(), 0)
+		f.is(err, powhash.ErrMemory)
 
-		go func() { _, _, _ = acquire(time.Second / 2) }()
-		synctest.Wait()
-		first, reports, err := acquire(time.Hour)
-		if err != nil || len(reports) < 9 || slices.Index(reports, 5) != len(reports)-1 {
-			f.Fatalf("one who joined a build got the reports %v, and %v", reports, err)
+		search, err := f.ForSearch(f.Context(), 100)
+		f.is(err, nil)
+		f.is(f.prepare(0, 0), powhash.ErrMemory)
+		if f.Fits(span(0, 0)) || !f.Fits(span(100, 100), span(150, 199)) {
+			f.Error("Fits misjudges a running search")
 		}
-		second, reports, err := acquire(time.Hour)
-		if err != nil || len(reports) > 0 {
-			f.Fatalf("one who came after it got the reports %v, and %v", reports, err)
+		search.Release()
+		if !f.Fits(span(0, 0)) || f.Fits(span(0, 0), span(100, 100)) || f.Fits(span(0, math.MaxUint64)) {
+			f.Error("Fits misjudges the memory")
 		}
-		first()
-		f.holds(1)
-		second()
-		f.holds()
-		f.built(1, 1)
+		f.built(0, 1, 0, 1)
 	})
+}
+
+func TestBuildOutlastsItsCallers(t *testing.T) {
+	withStore(t, 5, func(f *fake) {
+		tryBriefly := func(height uint64) error {
+			l, err := f.ForHash(f.within(buildTime*3/10), height)
+			l.Release()
+			return err
+		}
+		f.is(tryBriefly(100), context.DeadlineExceeded)
+		f.is(tryBriefly(200), context.DeadlineExceeded)
+		f.holds(1) // only the older build goes on
+		f.is(tryBriefly(100), context.DeadlineExceeded)
+		f.is(tryBriefly(100), nil)
+
+		f.is(f.Prepare(f.within(buildTime/2), span(300, 300)), context.DeadlineExceeded)
+		f.takes(buildTime/2, func() { f.hash(300) })
+
+		time.AfterFunc(buildTime/2, f.end)
+		_, err := f.ForHash(f.Context(), 400)
+		f.is(err, context.Canceled)
+		f.built(1, 2, 3, 4)
+	})
+}
+
+func TestFailures(t *testing.T) {
+	withStore(t, 3, func(f *fake) {
+		noLuck := errors.New("no luck")
+		f.is(f.prepare(100, 100), nil)
+		time.Sleep(2 * buildTime)
+		f.locked(func() { f.failure = noLuck })
+		f.is(f.prepare(500, 500), noLuck)
+		f.holds(1, 2)
+		if len(f.background) > 0 {
+			f.Errorf("a failure that a call got was reported again: %v", f.background)
+		}
+
+		f.hash(299)
+		time.Sleep(2 * buildTime)
+		f.locked(func() {
+			f.failure = nil
+			f.is(errors.Join(f.background...), noLuck)
+		})
+		f.hash(300)
+	})
+}
+
+// The fake checks that the limit always held, and that nothing is left.
+func TestRandomCalls(t *testing.T) {
+	for seed := range uint64(6) {
+		withLimit(t, Limit{Bytes: 3 + int64(seed/2)*datasetSize}, datasetSize*int64(min(seed/2, 1)), func(f *fake) {
+			random := rand.New(rand.NewPCG(seed, 23))
+			var calls sync.WaitGroup
+			for range 300 {
+				height, kind := random.Uint64N(6*epochLength), random.IntN(8)
+				ctx := f.within(time.Duration(random.Int64N(int64(100 * time.Second))))
+				calls.Go(func() { f.callAtRandom(ctx, kind, height) })
+				time.Sleep(time.Duration(random.Int64N(int64(10 * time.Second))))
+			}
+			calls.Wait()
+			synctest.Wait()
+		})
+	}
+}
+
+func (f *fake) callAtRandom(ctx context.Context, kind int, height uint64) {
+	var l Lease
+	var err error
+	switch kind {
+	case 0:
+		err = f.Prepare(ctx, span(height, height+20))
+	case 1:
+		if l, err = f.ForSearch(ctx, height); err == nil && f.datasetSize > 0 && dataOf(l).progress() < fillSteps {
+			f.Error("a search got a dataset that is not full")
+		}
+	default:
+		l, err = f.ForHash(ctx, height)
+	}
+	if err != nil && !errors.Is(err, powhash.ErrMemory) && !errors.Is(err, context.DeadlineExceeded) {
+		f.Error(err)
+	}
+	if l.Data() != nil {
+		time.Sleep(time.Second)
+		f.locked(func() {
+			if d := dataOf(l); d.number != height/epochLength || d.live[d.number] == 0 {
+				f.Errorf("at height %d the data is of epoch %d, or was freed under the call", height, d.number)
+			}
+		})
+	}
+	l.Release()
 }

@@ -55,10 +55,10 @@ func (c *Card) ScratchRoom(free int64) int64 {
 	return room
 }
 
-// spendsMaxMemory reports whether the Program's buffers count as the host's. With epochs
-// they are a dataset and little else, which MaxMemory has never had to hold.
+// spendsMaxMemory reports whether the Program's buffers count as the host's. A dataset
+// is exempt, since it alone is larger than the default MaxMemory.
 func (c *Card) spendsMaxMemory() bool {
-	return c.Integrated && c.Setup.DeviceMemory == 0 && c.Setup.Spec.Epochs == nil
+	return c.Integrated && c.Setup.DeviceMemory == 0 && !c.Setup.Spec.HasDataset()
 }
 
 // shrink lowers ScratchRoom after a failed start. It reports false if the Program asked
@@ -92,7 +92,7 @@ func (c *Card) within(plan engine.Plan) engine.Plan {
 	}
 	if limit := c.Setup.DeviceMemory; limit > 0 {
 		room := c.streamRoom()
-		if c.Setup.Spec.Epochs == nil {
+		if !c.Setup.Spec.HasDataset() {
 			room = limit - c.budget.held.Load() // no dataset will want it
 		}
 		plan.LargestBatch = min(plan.LargestBatch, c.batchIn(room/engine.Streams))

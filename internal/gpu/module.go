@@ -55,8 +55,12 @@ func (c *Card) loadOrCompile(source string) (driver.Module, error) {
 	if err != nil || cache == "" {
 		return compiled, err
 	}
-	if binary, err := compiled.Binary(); err == nil && len(binary) > 0 {
-		cache.Write(key, binary)
+	binary, err = compiled.Binary()
+	if err == nil && len(binary) > 0 {
+		err = cache.Write(key, binary)
+	}
+	if err != nil {
+		c.Setup.Failed(err) // the kernel is sound, and will only be compiled again
 	}
 	return compiled, nil
 }

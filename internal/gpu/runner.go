@@ -51,7 +51,7 @@ func (r *runner) start(ctx context.Context, newProgram func(*Card) (Program, err
 	for range engine.Streams {
 		r.idle <- &Stream{card: r.card, timeline: shared}
 	}
-	if r.card.Setup.Spec.Epochs != nil {
+	if r.card.Setup.Spec.HasDataset() {
 		return nil // its kernels are tested as each stage is loaded
 	}
 	return r.Load(ctx, 0, nil)

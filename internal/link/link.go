@@ -1,13 +1,10 @@
 // Package link is what the Verifier and the engine agree on beyond the Hasher interface.
 //
 // Users wrap Hashers, and a wrapper hides any further methods. So what changes
-// behaviour travels in a Context or with the Algorithm, which wrappers pass on.
+// behaviour travels in the Hasher's Info, which wrappers pass on.
 package link
 
-import (
-	"context"
-	"errors"
-)
+import "errors"
 
 // A Span is the heights from Lo to Hi inclusive.
 type Span struct{ Lo, Hi uint64 }
@@ -15,54 +12,31 @@ type Span struct{ Lo, Hi uint64 }
 // Contains reports whether a height is in the span.
 func (s Span) Contains(height uint64) bool { return s.Lo <= height && height <= s.Hi }
 
-// Epochs lets a Verifier decide which epochs a Hasher keeps. Only Build and Await block.
-type Epochs interface {
-	// Admit refuses a span that cannot be served, even once the running hashes are done.
-	Admit(Span) error
+// IsEmpty reports whether the span has no heights.
+func (s Span) IsEmpty() bool { return s.Lo > s.Hi }
 
-	// HasRoom reports whether the spans' epochs fit beside those of running calls.
-	HasRoom([]Span) bool
-
-	// Keep makes the spans the prepared range, but builds nothing. An epoch of
-	// theirs that is being built goes on even if nobody waits for it.
-	Keep([]Span)
-
-	// Build does the work of Prepare for a span that is being kept.
-	Build(context.Context, Span) error
-
-	// BuildNext starts on the light epoch after a height's, if there is room. That
-	// is kept until the room is needed, or until the next call.
-	BuildNext(height uint64)
-
-	// IsReady reports whether a height's epoch is built and being kept, and is also an
-	// epoch of each of the spans.
-	IsReady(height uint64, spans []Span) bool
-
-	// Await returns when a height's epoch is ready, and builds it if need be.
-	Await(ctx context.Context, height uint64) error
-
-	IsClosed() bool
+// A Fitter knows a Hasher's memory. It must be comparable, as Info is.
+type Fitter interface {
+	// Fits reports whether the Hasher could hold what Prepare needs for all of the spans
+	// at once. It does no real work, and ignores empty spans.
+	Fits(spans ...Span) bool
 }
 
-// A Call marks a call of Prepare as a Verifier's. The Hasher that it reaches offers its
-// Epochs. If they are taken, it does no more, and the Verifier prepares through them.
-type Call struct {
-	// Span is the Verifier's arguments. If a wrapper changes them, no offer is made.
-	Span Span
+// A Slot is embedded in powhash.Info to carry a Fitter. It adds nothing to that type's API.
+type Slot struct{ fitter Fitter }
 
-	// Offer refuses all Hashers but one, in case a wrapper prepares several.
-	Offer func(Epochs) (taken bool)
-}
+func (s *Slot) slot() *Slot { return s }
 
-type callKey struct{}
+// An Info is a *powhash.Info.
+type Info interface{ slot() *Slot }
 
-// Mark returns a context that carries c.
-func (c Call) Mark(ctx context.Context) context.Context { return context.WithValue(ctx, callKey{}, c) }
+// SetFitter puts a Fitter in an Info.
+func SetFitter(info Info, f Fitter) { info.slot().fitter = f }
 
-// CallOf returns the mark that a context carries, if any.
-func CallOf(ctx context.Context) (c Call, ok bool) {
-	c, ok = ctx.Value(callKey{}).(Call)
-	return c, ok
+// Fits asks an Info's Fitter. A third-party Hasher has none, and everything is taken to fit.
+func Fits(info Info, spans ...Span) bool {
+	f := info.slot().fitter
+	return f == nil || f.Fits(spans...)
 }
 
 // ErrExited is the error for work that was lost because the user's code ended the

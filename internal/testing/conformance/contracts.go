@@ -158,8 +158,12 @@ func (r *trial) concurrency(t *testing.T) {
 }
 
 func (r *trial) allocations(t *testing.T) {
-	h, ctx := r.openAlone(t), context.Background()
-	work := r.randomWork(0)
+	config, ctx := r.config, context.Background()
+	config.Threads = 1
+	h, work := Open(t, r.algorithm, config), r.randomWork(0)
+	// After a search at the start of an epoch, no build is left to allocate in the background.
+	work.Height = 0
+	Solve(t, h, powhash.Job{Work: work, Target: Hardest, Count: 1})
 	batch, out := slices.Repeat([]powhash.Work{work}, 8), make([]powhash.Result, 8)
 	count := func(runs int, call func() error) float64 {
 		return testing.AllocsPerRun(runs, func() {

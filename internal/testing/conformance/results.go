@@ -78,10 +78,23 @@ func (r *trial) batches(t *testing.T) {
 	}
 }
 
+// fillDatasets keeps a test of FullDataset from silently testing the light path.
+func fillDatasets(t *testing.T, h powhash.Hasher, c powhash.Config, heights ...uint64) {
+	t.Helper()
+	if !c.FullDataset {
+		return
+	}
+	if err := h.Prepare(context.Background(), slices.Min(heights), slices.Max(heights)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func (r *trial) openAlone(t *testing.T) powhash.Hasher {
 	c := r.config
 	c.Threads = 1
-	return Open(t, r.algorithm, c)
+	h := Open(t, r.algorithm, c)
+	fillDatasets(t, h, c, r.Heights...)
+	return h
 }
 
 func (r *trial) checkSearch(t *testing.T, w window, target powhash.Target) {

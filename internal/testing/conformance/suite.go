@@ -94,6 +94,7 @@ func OtherCores(t *testing.T, c Case) {
 func (r *trial) run(t *testing.T) {
 	r.skipIfMissing(t)
 	r.hasher = Open(t, r.algorithm, r.config)
+	fillDatasets(t, r.hasher, r.config, r.Heights...)
 	if info := r.hasher.Info(); info.Backend != r.config.Backend+r.config.Device.Backend || info.Algorithm != r.Algorithm {
 		t.Fatalf("Info says %s of %v", info.Backend, info.Algorithm)
 	}

@@ -192,6 +192,7 @@ func (c VectorCase) runAlgorithm(t *testing.T, vectors []Vector) {
 					keeper.Cleanup(func() { closeSound(keeper, h) })
 					hashers[i] = h
 				}
+				fillDatasets(t, hashers[i], s.config, height)
 				c.check(t, hashers[i], rows)
 			})
 		}

@@ -18,7 +18,8 @@ import (
 const (
 	HeaderSize  = 40 // with the nonce in the last 8 bytes
 	EpochLength = 100
-	EpochSize   = 1 << 10 // bytes that an epoch counts for
+	EpochSize   = 1 << 10 // bytes that a light cache counts for
+	DatasetSize = 64 * EpochSize
 	LaneScratch = 1 << 20
 	MaxHeight   = 1<<32 - 1
 
@@ -53,6 +54,7 @@ func New(edits ...func(*engine.Spec)) *Family {
 			}
 		},
 		ClaimedDigest: Seal,
+		UsesHeight:    true,
 		Epochs:        func(engine.Setup) epoch.Source { return &f.Epochs },
 		OpenDevice:    gpu.Opener(newProgram),
 	}

@@ -1,11 +1,11 @@
-package epoch
+package link
 
 import "context"
 
 // Wait waits for done to be closed, or for ctx to end. If it need not wait, it does
 // not call ctx.Done, which may allocate.
 func Wait(ctx context.Context, done <-chan struct{}) error {
-	if closed(done) {
+	if IsClosed(done) {
 		return nil
 	}
 	select {
@@ -16,20 +16,12 @@ func Wait(ctx context.Context, done <-chan struct{}) error {
 	}
 }
 
-func closed(c <-chan struct{}) bool {
+// IsClosed reports whether a channel on which nothing is sent has been closed.
+func IsClosed(c <-chan struct{}) bool {
 	select {
 	case <-c:
 		return true
 	default:
 		return false
 	}
-}
-
-func waitAll(ctx context.Context, all []chan struct{}) error {
-	for _, done := range all {
-		if err := Wait(ctx, done); err != nil {
-			return err
-		}
-	}
-	return nil
 }
