@@ -65,8 +65,8 @@ func ExampleVerifier_Verify_deadline() {
 	verifier := powhash.NewVerifier(hasher)
 	share := powhash.Share{Work: powhash.Work{Header: header}, Target: sha256d.Bitcoin.Diff1()}
 
-	for _, patience := range []time.Duration{time.Minute, 0} {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+	for _, deadline := range []time.Duration{time.Minute, 0} {
+		ctx, cancel := context.WithTimeout(context.Background(), deadline)
 		outcome, err := verifier.Verify(ctx, share)
 		cancel()
 		switch {
@@ -83,23 +83,28 @@ func ExampleVerifier_Verify_deadline() {
 	// too busy; raise the difficulty
 }
 
-// A share that claims to be a block is hashed at once, however long the Verifier's queue.
-func ExampleVerifier_blockCandidate() {
-	ctx := context.Background()
-	hasher := must(ethash.Ethash.New(ctx, powhash.Config{}))
+// A pool follows the chain, gives each share a deadline, and looks for a block among those
+// that are accepted. With FullDataset in the Config, nothing else changes.
+func ExampleVerifier_Follow_pool() {
+	hasher := must(ethash.Ethash.New(context.Background(), powhash.Config{}))
 	defer hasher.Close()
 	verifier := powhash.NewVerifier(hasher)
-	if err := verifier.Follow(1, 1); err != nil {
-		log.Panic(err)
-	}
 	share := ethereumBlock1()
 	blockTarget := must(ethash.TargetFromDifficulty(big.NewInt(17171480576)))
 
-	if blockTarget.MetBy(must(ethash.Ethash.ClaimedDigest(share.Work, share.Mix))) {
-		result := must(hasher.Hash(ctx, share.Work))
-		fmt.Println("a block:", result.Mix == share.Mix)
+	if err := verifier.Follow(share.Height-1, share.Height); err != nil {
+		log.Panic(err)
 	}
-	// Output: a block: true
+	isBlock, err := judgeShare(verifier, share, blockTarget, time.Minute) // the first share waits for the light cache
+	fmt.Println("a block:", isBlock, err)
+	// Output: a block: true <nil>
+}
+
+func judgeShare(verifier *powhash.Verifier, share powhash.Share, blockTarget powhash.Target, deadline time.Duration) (isBlock bool, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), deadline)
+	defer cancel()
+	outcome, err := verifier.Verify(ctx, share)
+	return outcome.Verdict == powhash.Accepted && blockTarget.MetBy(outcome.Digest), err
 }
 
 // ethereumBlock1 returns that block as a share of difficulty 1.

@@ -3,8 +3,10 @@ package powhash_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/big"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -76,6 +78,50 @@ func checkRealBlock(t *testing.T, block conformance.Vector) {
 	}
 }
 
+var fillDatasets = flag.Bool("fill-datasets", false, "have TestPoolJudgesRealBlocks wait for full datasets, which takes minutes")
+
+// This is the code of docs/pools.md, with its deadline of a second.
+func TestPoolJudgesRealBlocks(t *testing.T) {
+	conformance.SkipUnlessLong(t, "it builds late epochs")
+	for _, block := range slices.Concat(conformance.Blocks(t, "progpow"), conformance.Blocks(t, "ethash")) {
+		if name := block.Algorithm.Name(); (name != "kawpow" || block.Height != 1_220_400) && (name != "etchash" || block.Height != 11_700_000) {
+			continue
+		}
+		for _, full := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s/full=%t", block.Algorithm.Name(), full), func(t *testing.T) { judgeAsAPool(t, block, full) })
+		}
+	}
+}
+
+func judgeAsAPool(t *testing.T, block conformance.Vector, full bool) {
+	var filled, total atomic.Uint64
+	v := powhash.NewVerifier(conformance.Open(t, block.Algorithm, powhash.Config{FullDataset: full, Progress: func(p powhash.Progress) {
+		if p.Task == "dataset" {
+			filled.Store(p.Done)
+			total.Store(p.Total)
+		}
+	}}))
+	if err := v.Follow(block.Height, block.Height+1); err != nil {
+		t.Fatal(err)
+	}
+	share := powhash.Share{Work: block.Work, Mix: block.Mix, Target: block.Algorithm.Diff1()}
+	isJudged := func() bool {
+		isBlock, err := judgeShare(v, share, block.Target, time.Second)
+		if !isBlock && !errors.Is(err, context.DeadlineExceeded) {
+			t.Fatalf("with %d of %d entries, it is no block: %v", filled.Load(), total.Load(), err)
+		}
+		return isBlock
+	}
+	conformance.Eventually(t, "there is a verdict, and the fill has begun", func() bool { return isJudged() && full == (filled.Load() > 0) })
+	for full && *fillDatasets && filled.Load() < total.Load() {
+		time.Sleep(time.Second)
+		if !isJudged() {
+			t.Errorf("the block was lost with %d of %d entries", filled.Load(), total.Load())
+		}
+	}
+	conformance.Eventually(t, "there is a last verdict", isJudged)
+}
+
 func TestKawPowWindowCrossesEpochs(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds epochs")
@@ -135,9 +181,9 @@ func TestKawPowWindowCrossesEpochs(t *testing.T) {
 	h.Close()
 	miners.Wait()
 
-	// Each cache is 16 MiB or more.
+	// Each cache is 16 to 19 MiB, and three spares and the next are kept.
 	after := conformance.Resident(t)
-	if builds.Load() != epochs+1 || judged.Load() < epochs || during-before > 60<<20 || after-before > 15<<20 {
+	if builds.Load() > epochs+2 || judged.Load() < epochs || during-before > 120<<20 || after-before > 15<<20 {
 		t.Errorf("%d builds and %d verdicts; memory grew by %d MiB, and by %d after Close", builds.Load(), judged.Load(), (during-before)>>20, (after-before)>>20)
 	}
 }

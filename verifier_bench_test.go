@@ -29,13 +29,12 @@ func BenchmarkVerifier(b *testing.B) {
 		b.Run(family.name, func(b *testing.B) {
 			a, _ := powhash.Lookup(family.name)
 			h := conformance.Open(b, a, powhash.Config{})
-			v, ctx := powhash.NewVerifier(h), context.Background()
+			v, ctx := steadyVerifier(b, h, family.height), context.Background()
 			check := func(err error) {
 				if err != nil {
 					b.Error(err)
 				}
 			}
-			check(v.SetHeights(ctx, family.height, family.height))
 			shares := distinctShares(a, family.height, min(family.count, 1<<14))
 			share := func(i int) powhash.Share { return shares[i%len(shares)] }
 
@@ -58,6 +57,18 @@ func BenchmarkVerifier(b *testing.B) {
 			}
 		})
 	}
+}
+
+// steadyVerifier returns once the next epoch's cache is built too, which would take a core.
+func steadyVerifier(b *testing.B, h powhash.Hasher, height uint64) *powhash.Verifier {
+	v := newVerifier(b, h, height, height)
+	if a := h.Info().Algorithm; a.UsesHeight() {
+		const kawPowEpoch = 7500
+		if _, err := h.Hash(context.Background(), distinctShares(a, height+kawPowEpoch, 1)[0].Work); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return v
 }
 
 func distinctShares(a powhash.Algorithm, height uint64, n int) []powhash.Share {
@@ -100,9 +111,10 @@ func race(first, second func()) (a, b, ratio float64) {
 		a, b := middle.Sub(start).Seconds(), time.Since(middle).Seconds()
 		as, bs, ratios = append(as, a), append(bs, b), append(ratios, b/a)
 	}
-	median := func(list []float64) float64 { slices.Sort(list); return list[runs/2] }
 	return median(as), median(bs), median(ratios)
 }
+
+func median(list []float64) float64 { return slices.Sorted(slices.Values(list))[len(list)/2] }
 
 func BenchmarkAbsurdHeight(b *testing.B) {
 	h := conformance.Open(b, progpow.KawPow, powhash.Config{})

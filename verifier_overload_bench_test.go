@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -22,34 +23,103 @@ import (
 // deadline of a second. Use -benchtime 1x. It reports:
 //
 //	load          the multiple that the generator managed to offer
+//	verdicts/s    while the overload lasts
 //	of-capacity   verdicts, over the rate of VerifyBatch on an idle machine
 //	of-left       the same, over its rate beside the generator alone
 //	%early        refusals that came before the deadline
 //	patient-s     the longest wait of a call with no deadline
 //	MiB, MiB-end  live heap and stacks, half-way and at the end
 func BenchmarkOverload(b *testing.B) {
+	onEachFamily(b, func(b *testing.B, o overload) {
+		for _, load := range []float64{1.5, 2, 4, 10} {
+			b.Run(fmt.Sprint(load), func(b *testing.B) {
+				o.B = b
+				o.measure(load)
+			})
+		}
+	})
+}
+
+// BenchmarkBurst counts the shares that are lost, each with a deadline of a second: of five
+// bursts that take 0.4 s to verify, and of a load of half the capacity in which the Hasher and
+// the miners both stall for 0.5 s, five times. Use -benchtime 1x.
+func BenchmarkBurst(b *testing.B) {
+	onEachFamily(b, func(b *testing.B, o overload) {
+		capacity := o.batchRate()
+		var lost atomic.Int64
+		verify := func(ctx context.Context, i int) {
+			if _, err := o.verifier.Verify(ctx, o.shares[i%len(o.shares)]); err != nil {
+				lost.Add(1)
+			}
+		}
+		withinASecond := func(i int) {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+			defer cancel()
+			verify(ctx, i)
+		}
+		burst := int(0.4 * capacity)
+		for range 5 {
+			spread(burst, burst, withinASecond)()
+		}
+		b.ReportMetric(float64(5*burst), "in-bursts")
+		b.ReportMetric(float64(lost.Swap(0)), "lost-of-bursts")
+
+		offerWhile(capacity/2, func(_ context.Context, i int) {
+			o.hasher.pass()
+			withinASecond(i)
+		}, func() {
+			for range 5 {
+				o.hasher.stall.Lock()
+				time.Sleep(500 * time.Millisecond)
+				o.hasher.stall.Unlock()
+				time.Sleep(time.Second)
+			}
+		})
+		b.ReportMetric(float64(lost.Load()), "lost-of-stalls")
+		b.ReportMetric(0, "ns/op")
+	})
+}
+
+// A stalling Hasher returns no result while its lock is held.
+type stalling struct {
+	powhash.Hasher
+	stall sync.RWMutex
+}
+
+func (h *stalling) pass() {
+	h.stall.RLock()
+	defer h.stall.RUnlock()
+}
+
+func (h *stalling) Hash(ctx context.Context, w powhash.Work) (powhash.Result, error) {
+	defer h.pass()
+	return h.Hasher.Hash(ctx, w)
+}
+
+func (h *stalling) HashBatch(ctx context.Context, work []powhash.Work, out []powhash.Result) error {
+	defer h.pass()
+	return h.Hasher.HashBatch(ctx, work, out)
+}
+
+func onEachFamily(b *testing.B, run func(*testing.B, overload)) {
 	for _, family := range []struct {
 		name   string
 		height uint64
-		batch  int // shares that take about a tenth of a second
-	}{{"kawpow", 4_500_000, 256}, {"yespower", 0, 64}, {"scrypt", 0, 4800}} {
+		batch  int // shares that take a core about a fifth of a second
+	}{{"kawpow", 4_500_000, 128}, {"yespower", 0, 32}, {"scrypt", 0, 2400}} {
 		b.Run(family.name, func(b *testing.B) {
 			a, _ := powhash.Lookup(family.name)
-			o := overload{B: b, shares: distinctShares(a, family.height, family.batch)}
-			o.verifier = powhash.NewVerifier(conformance.Open(b, a, powhash.Config{}))
-			o.check(o.verifier.SetHeights(context.Background(), family.height, family.height))
-			for _, load := range []float64{1.5, 2, 4, 10} {
-				b.Run(fmt.Sprint(load), func(b *testing.B) {
-					o.B = b
-					o.measure(load)
-				})
-			}
+			o := overload{B: b, shares: distinctShares(a, family.height, family.batch*runtime.GOMAXPROCS(0))}
+			o.hasher = &stalling{Hasher: conformance.Open(b, a, powhash.Config{})}
+			o.verifier = steadyVerifier(b, o.hasher, family.height)
+			run(b, o)
 		})
 	}
 }
 
 type overload struct {
 	*testing.B
+	hasher   *stalling
 	verifier *powhash.Verifier
 	shares   []powhash.Share
 }
@@ -137,6 +207,7 @@ func (o overload) measure(load float64) {
 	measureLeft()
 	capacity = (capacity + o.batchRate()) / 2
 	o.ReportMetric(offered/capacity, "load")
+	o.ReportMetric(rate, "verdicts/s")
 	o.ReportMetric(rate/capacity, "of-capacity")
 	o.ReportMetric(rate/left, "of-left")
 	o.ReportMetric(100*float64(early.Load())/float64(early.Load()+late.Load()), "%early")

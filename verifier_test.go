@@ -112,6 +112,32 @@ func TestVerdicts(t *testing.T) {
 	})
 }
 
+func TestSharesReachADeviceAtEachHeight(t *testing.T) {
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		h := &batchCounter{Hasher: conformance.Open(t, toy.New(), powhash.Config{Device: d})}
+		v := powhash.NewVerifier(h)
+		for _, height := range []uint64{99, 100, 99} {
+			if err := v.Follow(height-1, height); err != nil {
+				t.Fatal(err)
+			}
+			shares, out := make([]powhash.Share, 50), make([]powhash.Outcome, 50)
+			for i := range shares {
+				shares[i] = toy.Share(uint64(i), height-uint64(i%2), easiest)
+			}
+			conformance.Eventually(t, "the device hashes the newer half", func() bool {
+				before := h.batched.Load()
+				err := v.VerifyBatch(context.Background(), shares, out)
+				for i, got := range out {
+					if got != (powhash.Outcome{Verdict: powhash.Accepted, Result: toy.Hash(shares[i].Work)}) {
+						t.Fatalf("share %d at %d: %v, %v", i, shares[i].Height, got, err)
+					}
+				}
+				return h.batched.Load()-before == 25
+			})
+		}
+	})
+}
+
 // A sha256d share takes a way of its own through Verify.
 func TestQuickVerdicts(t *testing.T) {
 	h := conformance.Open(t, sha256d.Bitcoin, powhash.Config{})
