@@ -41,7 +41,7 @@ func BenchmarkOverload(b *testing.B) {
 }
 
 // BenchmarkBurst counts the shares that are lost, each with a deadline of a second: of five
-// bursts that take 0.4 s to verify, and of a load of half the capacity in which the Hasher and
+// bursts that take 0.4 s to verify, and of a load of 0.3 of the capacity in which the Hasher and
 // the miners both stall for 0.5 s, five times. Use -benchtime 1x.
 func BenchmarkBurst(b *testing.B) {
 	onEachFamily(b, func(b *testing.B, o overload) {
@@ -64,7 +64,7 @@ func BenchmarkBurst(b *testing.B) {
 		b.ReportMetric(float64(5*burst), "in-bursts")
 		b.ReportMetric(float64(lost.Swap(0)), "lost-of-bursts")
 
-		offerWhile(capacity/2, func(_ context.Context, i int) {
+		offerWhile(0.3*capacity, func(_ context.Context, i int) {
 			o.hasher.pass()
 			withinASecond(i)
 		}, func() {

@@ -92,11 +92,8 @@ func (m *machine) arrive(allowed time.Duration, urgent bool) *share {
 		m.jobs = append(m.jobs, &job{[]*share{s}, true, m.now(), m.jitter(m.lone)})
 		return s
 	}
-	l := &m.ordinary
-	if urgent {
-		l = &m.urgent
-	}
-	if s.call = l.join(m.now(), allowed); s.call == nil {
+	s.call = m.join(m.now(), allowed, urgent)
+	if s.call == nil {
 		m.end(s, refusedAtOnce)
 		return s
 	}
@@ -135,7 +132,7 @@ func (m *machine) step() {
 	for _, s := range m.deadlines[m.clock] {
 		m.end(s, timedOut)
 		if s.call != nil {
-			s.call.leave(true)
+			s.call.leave(m.now(), true)
 		}
 	}
 	delete(m.deadlines, m.clock)

@@ -59,10 +59,6 @@ func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out,
 	if err := expired(ctx, allowed); err != nil {
 		return out, false, err
 	}
-	l := &q.schedule.ordinary
-	if urgent {
-		l = &q.schedule.urgent
-	}
 
 	q.mu.Lock()
 	if q.schedule.startAlone() {
@@ -71,9 +67,9 @@ func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out,
 		out, err = q.hashAlone(ctx, in, tookLastThread)
 		return out, false, err
 	}
-	c := l.join(now, allowed)
+	c := q.schedule.join(now, allowed, urgent)
 	if c == nil {
-		q.mu.Unlock()
+		q.dispatchAndUnlock(now)
 		return out, false, q.config.ErrBusy
 	}
 	r := &request[In, Out]{ctx: ctx, in: q.config.Clone(in), done: make(chan error, 1)}
@@ -83,9 +79,10 @@ func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out,
 	select {
 	case err = <-r.done:
 	case <-ctx.Done(): // if the call is already in a batch, it is hashed for nobody
+		now = time.Now()
 		q.mu.Lock()
-		c.leave(errors.Is(ctx.Err(), context.DeadlineExceeded))
-		q.dispatchAndUnlock(time.Now())
+		c.leave(now, errors.Is(ctx.Err(), context.DeadlineExceeded))
+		q.dispatchAndUnlock(now)
 		return out, false, ctx.Err()
 	}
 	if errors.Is(err, q.config.ErrBusy) {

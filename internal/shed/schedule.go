@@ -15,9 +15,6 @@ const (
 
 	// forever is the time allowed to a call with no deadline.
 	forever = time.Duration(1 << 62)
-
-	// place is the credit that admits one call while a line is shedding.
-	place = 8
 )
 
 // A call is a hash that has found no thread free.
@@ -34,54 +31,59 @@ func (c *call) margin() time.Duration { return c.allowed / 20 }
 
 // A line is calls in order of arrival. Its admission control uses no estimate of speed, which
 // a burst or a stall would distort. It refuses nobody until a call has been lost. From then
-// until the line is empty, it admits about one call for each that is served.
+// until the overload is over, it admits about one call for each that is served.
 type line struct {
-	calls    list.List
-	shedding bool
-	credit   int
+	calls list.List
+
+	// These describe the present overload.
+	lostAfter           time.Duration // the longest that a lost call had waited, or zero
+	firstShed, lastShed time.Time
+	credit              float64 // calls that may be admitted
 }
 
 func (l *line) oldest() *call { return l.calls.Front().Value.(*call) }
 
-// join returns nil if the call is refused.
-func (l *line) join(now time.Time, allowed time.Duration) *call {
-	if l.shedding {
-		switch wait := now.Sub(l.oldest().arrived); {
-		case wait < allowed/2: // the loss was of a shorter deadline, or in a stall that is over
-		case wait < allowed && l.credit >= place:
-			l.credit -= place
-		default:
-			return nil
-		}
+func (l *line) admits(now time.Time, allowed time.Duration) bool {
+	if now.Sub(l.lastShed) > l.lostAfter {
+		l.lostAfter = 0
 	}
-	c := &call{arrived: now, allowed: allowed, line: l}
-	c.element = l.calls.PushBack(c)
-	return c
+	if l.lostAfter < allowed/2 || l.calls.Len() == 0 {
+		return true
+	}
+	// Losses that came all at once were of a stall, whose backlog may well have time.
+	wasStall := l.lastShed.Sub(l.firstShed) < l.lostAfter/4
+	switch wait := now.Sub(l.oldest().arrived); {
+	case wait < allowed/2 && wasStall:
+	case wait < allowed && l.credit >= 1:
+		l.credit--
+	default:
+		l.lastShed = now
+		return false
+	}
+	return true
 }
 
 // leave takes a call out of its line, if it is still there.
-func (c *call) leave(lost bool) {
+func (c *call) leave(now time.Time, lost bool) {
 	l := c.line
 	if c.element == nil {
 		return
 	}
 	l.calls.Remove(c.element)
 	c.element = nil
-	l.shedding = (l.shedding || lost) && l.calls.Len() > 0
-	if !l.shedding {
-		l.credit = 0
+	if lost && l.lostAfter == 0 {
+		l.firstShed, l.credit = now, 0
+	}
+	if lost {
+		l.lostAfter, l.lastShed = max(l.lostAfter, now.Sub(c.arrived)), now
 	}
 }
 
-// serve earns a little more or less than a place. That steers the wait towards three
-// quarters of the deadline, where neither jitter nor a lull does harm.
+// serve earns a little more or less than one admission. That steers the wait towards half
+// of the deadline, where neither jitter nor a lull does harm.
 func (c *call) serve(now time.Time) {
-	earned := place - 1
-	if now.Sub(c.arrived) < c.allowed/4*3 {
-		earned = place + 1
-	}
-	c.line.credit = min(c.line.credit+earned, place*c.line.calls.Len())
-	c.leave(false)
+	c.line.credit += 1.25 - 0.5*float64(now.Sub(c.arrived))/float64(c.allowed)
+	c.leave(now, false)
 }
 
 // A schedule makes a Queue's decisions. It has no clock, lock or goroutine, so that a test can
@@ -110,6 +112,21 @@ func (s *schedule) startAlone() bool {
 		s.alone++
 	}
 	return free
+}
+
+// join returns nil if the call is refused.
+func (s *schedule) join(now time.Time, allowed time.Duration, urgent bool) *call {
+	l := &s.ordinary
+	if urgent {
+		l = &s.urgent
+	}
+	s.shedLate(l, now, 0)
+	if !l.admits(now, allowed) {
+		return nil
+	}
+	c := &call{arrived: now, allowed: allowed, line: l}
+	c.element = l.calls.PushBack(c)
+	return c
 }
 
 func (s *schedule) endAlone(start, now time.Time, succeeded bool) {
@@ -164,7 +181,8 @@ func (s *schedule) startBatch(now time.Time) []*call {
 	for ; c != nil; c = s.next(now) {
 		c.serve(now)
 		s.urgentIsNext = c.line == &s.ordinary
-		if batch = append(batch, c); len(batch) == cap(batch) {
+		batch = append(batch, c)
+		if len(batch) == cap(batch) {
 			break
 		}
 	}
@@ -173,22 +191,30 @@ func (s *schedule) startBatch(now time.Time) []*call {
 	return batch
 }
 
-// next returns the oldest call of the next line that has time for a pass, or nil. It refuses
-// the calls before it: hashing those would take the threads' time, and give no verdicts.
+// next returns the oldest call of the next line that has time for a pass, or nil.
 func (s *schedule) next(now time.Time) *call {
 	lines := [...]*line{&s.ordinary, &s.urgent}
 	if s.urgentIsNext {
 		lines[0], lines[1] = lines[1], lines[0]
 	}
 	for _, l := range lines {
-		for l.calls.Len() > 0 {
-			c := l.oldest()
-			if c.allowed-now.Sub(c.arrived) >= s.pass+s.pass/4+c.margin() {
-				return c
-			}
-			c.leave(true)
-			s.refuse(c)
+		s.shedLate(l, now, s.pass+s.pass/4)
+		if l.calls.Len() > 0 {
+			return l.oldest()
 		}
 	}
 	return nil
+}
+
+// shedLate refuses the oldest calls while they lack the time that is needed. Hashing those
+// would take the threads' time, and give no verdicts.
+func (s *schedule) shedLate(l *line, now time.Time, needed time.Duration) {
+	for l.calls.Len() > 0 {
+		c := l.oldest()
+		if c.allowed-now.Sub(c.arrived) >= needed+c.margin() {
+			return
+		}
+		c.leave(now, true)
+		s.refuse(c)
+	}
 }

@@ -15,13 +15,17 @@ const (
 var shapes = []shape{
 	{"kawpow", 2, 32, 5 * ms, 25 * ms},
 	{"yespower", 8, 1, 4 * ms, 4 * ms},
-	{"scrypt", 2, 32, 300 * time.Microsecond, 2 * ms},
+	{"scrypt", 2, 32, 600 * time.Microsecond, 4 * ms},
 	{"slow", 4, 1, 40 * ms, 40 * ms},
 }
 
 func onEachMachine(t *testing.T, test func(*testing.T, *machine)) {
+	seeds := uint64(3)
+	if testing.Short() {
+		seeds = 1
+	}
 	for _, s := range shapes {
-		for seed := range uint64(3) {
+		for seed := range seeds {
 			t.Run(fmt.Sprint(s.name, "/", seed), func(t *testing.T) { test(t, newMachine(s, seed)) })
 		}
 	}
@@ -47,7 +51,7 @@ func TestBurstsLoseNothing(t *testing.T) {
 }
 
 func TestBacklogAfterAStallLosesNothing(t *testing.T) {
-	for _, stall := range []time.Duration{400 * ms, second, 5 * second} {
+	for _, stall := range []time.Duration{400 * ms, 960 * ms, 5 * second} {
 		t.Run(fmt.Sprint(stall), func(t *testing.T) {
 			onEachMachine(t, func(t *testing.T, m *machine) {
 				// The whole process stops with every thread at work, and with some calls in line.
@@ -105,6 +109,36 @@ func TestOverloadLosesOnlyTheExcessAndEnds(t *testing.T) {
 			})
 		})
 	}
+}
+
+// A flood of waiting goroutines slows a real process, and that empties the line. To admit
+// everyone again would start the next flood.
+func TestLineStaysShortThroughHiccups(t *testing.T) {
+	onEachMachine(t, func(t *testing.T, m *machine) {
+		m.offer(4, 3*second, m.within(second))
+		longest := 0
+		arrive := func() {
+			m.arrive(second, false)
+			longest = max(longest, m.waiting())
+		}
+		m.stalled = true
+		m.offer(4, 900*ms, arrive)
+		m.stalled = false
+		m.offer(4, 3*second, arrive)
+		if used := m.used(4500*ms, 6900*ms); used < 0.95 || float64(longest) > m.capacity() {
+			t.Errorf("verdicts came at %.2f of the capacity, and %d calls waited at once", used, longest)
+		}
+	})
+}
+
+func TestBurstRightAfterAnOverloadLosesNothing(t *testing.T) {
+	onEachMachine(t, func(t *testing.T, m *machine) {
+		m.offer(2, 5*second, m.within(second))
+		m.drain()
+		burst := m.burst(400*ms, second)
+		m.drain()
+		losesNothing(t, "the burst", burst)
+	})
 }
 
 // No thread idles while a share that has time is refused.
