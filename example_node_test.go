@@ -18,6 +18,20 @@ import (
 
 // The examples in this file are those of docs/nodes.md.
 
+// A node whose callers are at unrelated heights calls Hash, which needs no window.
+func ExampleHasher_node() {
+	ctx := context.Background()
+	hasher := must(ethash.Ethash.New(ctx, powhash.Config{}))
+	defer hasher.Close()
+	block := ethereumBlock1()
+	target := must(ethash.TargetFromDifficulty(big.NewInt(17171480576)))
+
+	result, err := hasher.Hash(ctx, block.Work)
+	valid := err == nil && result.Mix == block.Mix && target.MetBy(result.Digest)
+	fmt.Println(valid)
+	// Output: true
+}
+
 // A node follows the chain with each run of headers, and the next epoch is built while it
 // checks this one's. These two headers are made up, so their targets are the easiest.
 func ExampleVerifier_Follow() {

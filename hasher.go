@@ -120,8 +120,8 @@ type Info struct {
 	// CacheDir or a build ahead. It outlasts Close.
 	BackgroundErr error
 
-	fitSlot
+	fitSlot //nolint:unused // package link reaches it by its promoted method
 }
 
 // A fitSlot is how a Verifier asks what fits a Hasher's memory, through any wrapper.
-type fitSlot = link.Slot
+type fitSlot = link.Slot //nolint:unused // see Info

@@ -38,7 +38,7 @@ type Verifier struct {
 	singles *shed.Queue[Work, Result] // for the CPU beside a device, or for a Hasher without lanes
 	device  *device                   // nil on a CPU
 
-	windows windows
+	windows *windows
 	counts  link.Counters // by verdict, and at busyCount the refusals
 	unready atomic.Int64  // shares whose height is not yet ready
 }
@@ -74,7 +74,7 @@ func NewVerifier(h Hasher) *Verifier {
 		return v
 	}
 	v.hasher, v.algorithm, v.usesHeight = h, info.Algorithm, info.Algorithm.UsesHeight()
-	v.windows.ready = noHeights
+	v.windows = &windows{ready: noHeights}
 	v.threads = min(info.Threads, mostLanes)
 	if v.threads <= 0 {
 		v.threads = runtime.GOMAXPROCS(0)

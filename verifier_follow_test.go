@@ -146,7 +146,10 @@ func TestSharesWithDeadlinesDoNotRestartTheFirstBuild(t *testing.T) {
 		if took := time.Since(start); took > 0 {
 			c.Errorf("Follow took %v", took)
 		}
-		for verifyAt(c.Verifier, 7, buildTime/8) != nil && time.Since(start) < 2*buildTime {
+		for range 16 {
+			if verifyAt(c.Verifier, 7, buildTime/8) == nil {
+				break
+			}
 		}
 		if took := time.Since(start); took > buildTime+2*kernelTime {
 			c.Errorf("the first verdict took %v", took)

@@ -98,7 +98,7 @@ func (v *Verifier) move(ctx context.Context, wanted link.Span, atOnce bool) (*wi
 	case wanted.IsEmpty():
 		return nil, fmt.Errorf("%w: the range from %d to %d is empty", ErrHeight, wanted.Lo, wanted.Hi)
 	}
-	l := &v.windows
+	l := v.windows
 	w := &window{call: l.calls.Add(1), wanted: wanted, heights: noHeights, prepared: make(chan struct{})}
 	info := v.hasher.Info()
 	if !link.Fits(&info, wanted) {
@@ -137,7 +137,7 @@ func (v *Verifier) move(ctx context.Context, wanted link.Span, atOnce bool) (*wi
 // advance forgets the windows that have ended, and starts or stops the Prepare of the oldest.
 // The lock is held.
 func (v *Verifier) advance() {
-	l := &v.windows
+	l := v.windows
 	current := l.current()
 	l.living = slices.DeleteFunc(l.living, func(w *window) bool {
 		switch {
@@ -161,7 +161,7 @@ func (v *Verifier) prepare(w *window) {
 	w.err = link.ErrExited // unless Prepare returns
 	defer func() {
 		w.cancel()
-		l := &v.windows
+		l := v.windows
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if w.err == nil {
@@ -188,7 +188,7 @@ func (v *Verifier) enter() admission {
 	if !v.usesHeight {
 		return a
 	}
-	l := &v.windows
+	l := v.windows
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if a.window = l.current(); a.window != nil {

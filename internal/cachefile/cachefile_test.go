@@ -34,7 +34,7 @@ func TestVersion1(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := Dir(filepath.Join(t.TempDir(), "new", "folder"))
-	d.Write(key, []byte(payload))
+	succeed(t, d.Write(key, []byte(payload)))
 	if got, err := os.ReadFile(filepath.Join(string(d), name)); err != nil || !bytes.Equal(got, want) {
 		t.Fatalf("wrote %q, %v; want %q", got, err, want)
 	}
@@ -48,8 +48,8 @@ func TestVersion1(t *testing.T) {
 
 func TestDamageIsAMiss(t *testing.T) {
 	d := Dir(t.TempDir())
-	d.Write("key", []byte("payload"))
-	d.Write("foreign", []byte("payload"))
+	succeed(t, d.Write("key", []byte("payload")))
+	succeed(t, d.Write("foreign", []byte("payload")))
 	whole, _ := os.ReadFile(d.path("key"))
 	foreign, _ := os.ReadFile(d.path("foreign"))
 
@@ -79,7 +79,9 @@ func TestUnwritableFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, d := range []Dir{"", Dir(file), Dir(filepath.Join(file, "below")), blocked} {
-		d.Write("key", []byte("payload"))
+		if d.Write("key", []byte("payload")) == nil {
+			t.Errorf("writing to %q gave no error", d)
+		}
 		if _, ok := read(d, "key"); ok {
 			t.Errorf("%q holds the file", d)
 		}
@@ -104,12 +106,14 @@ func TestLeastRecentlyUsedGoFirst(t *testing.T) {
 		age(path, hours)
 	}
 	for i, key := range []string{"a", "b", "c"} {
-		d.write(key, make([]byte, 1000), 3500)
+		succeed(t, d.write(key, make([]byte, 1000), 3500))
 		age(d.path(key), 9-i)
 	}
 	read(d, "a")
-	d.write("d", make([]byte, 1000), 3500)
-	d.write("too large", make([]byte, 3500), 3500)
+	succeed(t, d.write("d", make([]byte, 1000), 3500))
+	if d.write("too large", make([]byte, 3500), 3500) == nil {
+		t.Error("a file over the limit gave no error")
+	}
 
 	want := []string{"powhash-notes.cache", filepath.Base(d.path("x")) + ".1" + partial}
 	for _, key := range []string{"a", "c", "d"} {
@@ -120,10 +124,10 @@ func TestLeastRecentlyUsedGoFirst(t *testing.T) {
 		t.Errorf("the folder holds %v, want %v", names(d), want)
 	}
 
-	d.Write("large", make([]byte, small))
+	succeed(t, d.Write("large", make([]byte, small)))
 	age(d.path("large"), 1)
 	for i := range countLimit + 10 {
-		d.Write(fmt.Sprint(i), nil)
+		succeed(t, d.Write(fmt.Sprint(i), nil))
 	}
 	if _, ok := read(d, "large"); !ok {
 		t.Error("small files pushed out a large one")
@@ -139,7 +143,7 @@ func TestConcurrentWriters(t *testing.T) {
 	for i := range 4 {
 		writers.Go(func() {
 			for range 20 {
-				d.Write("key", bytes.Repeat([]byte{byte(i)}, 100_000))
+				_ = d.Write("key", bytes.Repeat([]byte{byte(i)}, 100_000)) // Windows cannot replace a file that is open
 				if got, ok := read(d, "key"); ok && bytes.Count(got, got[:1]) != 100_000 {
 					t.Error("read a mixture")
 				}
@@ -171,4 +175,11 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("took %q, which Write would not give", file)
 		}
 	})
+}
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Error(err)
+	}
 }

@@ -93,6 +93,7 @@ func TestFillYields(t *testing.T) {
 			yielded.Add(1)
 		}
 		for start := time.Now(); time.Since(start) < time.Millisecond; {
+			continue // to sleep would be to yield
 		}
 	})
 	var done atomic.Bool
