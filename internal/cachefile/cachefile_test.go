@@ -79,8 +79,8 @@ func TestUnwritableFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, d := range []Dir{"", Dir(file), Dir(filepath.Join(file, "below")), blocked} {
-		if d.Write("key", []byte("payload")) == nil {
-			t.Errorf("writing to %q gave no error", d)
+		if err := d.Write("key", []byte("payload")); (err == nil) != (d == "") {
+			t.Errorf("writing to %q gave %v", d, err)
 		}
 		if _, ok := read(d, "key"); ok {
 			t.Errorf("%q holds the file", d)
