@@ -39,7 +39,7 @@ type Verifier struct {
 	device  *device                   // nil on a CPU
 
 	windows *windows
-	counts  link.Counters // by verdict, and at busyCount the refusals
+	counts  link.Counters // has a count for each verdict, and busyCount for ErrBusy
 	unready atomic.Int64  // shares whose height is not yet ready
 }
 
@@ -139,11 +139,10 @@ func (v *Verifier) verify(ctx context.Context, s *Share) (Outcome, error) {
 	if !hashed && err == nil {
 		result, err = v.hashInLine(ctx, s)
 	}
-	if a.isCrowdedOut(err) {
-		if err = v.awaitPrepare(ctx, a, 1); err == nil {
-			result, err = v.hasher.Hash(ctx, s.Work)
-		}
-	}
+	err = v.retryForMemory(ctx, a, err, 1, func() (err error) {
+		result, err = v.hasher.Hash(ctx, s.Work)
+		return err
+	})
 	if err != nil {
 		return unverified, err
 	}

@@ -98,14 +98,10 @@ func (b batch) judgeReadyFirst(ctx context.Context, a admission, indices []int) 
 	b.unready.Add(int64(len(unready)))
 	failure = cmp.Or(failure, b.recompute(ctx, unready))
 	b.unready.Add(-int64(len(unready)))
-	if !a.isCrowdedOut(failure) {
-		return failure
-	}
-	left, _ := partition(indices, func(i int) bool { return b.out[i].Verdict == Unverified })
-	if err := b.awaitPrepare(ctx, a, len(left)); err != nil {
-		return err
-	}
-	return b.recompute(ctx, left)
+	return b.retryForMemory(ctx, a, failure, len(unready), func() error {
+		indices, _ = partition(indices, func(i int) bool { return b.out[i].Verdict == Unverified })
+		return b.recompute(ctx, indices)
+	})
 }
 
 func partition(indices []int, passes func(int) bool) (passed, failed []int) {

@@ -5,6 +5,7 @@ package powhash_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -22,8 +23,8 @@ const fillTime = 20 * buildTime
 
 // withDataset gives a chain full datasets, and memory for one. It returns how much of a dataset
 // the last hash at a height found.
-func withDataset(t *testing.T, test func(c *chain, found func(height uint64) int)) {
-	bareAndWrapped(t, 4+toy.DatasetSize/toy.EpochSize, func(c *chain) {
+func withDataset(t *testing.T, caches int64, test func(c *chain, found func(height uint64) int)) {
+	bareAndWrapped(t, caches+toy.DatasetSize/toy.EpochSize, func(c *chain) {
 		c.family.Filling = func(ctx context.Context, _ uint64) error {
 			select {
 			case <-time.After(fillTime / toy.FillSteps):
@@ -47,7 +48,7 @@ func withDataset(t *testing.T, test func(c *chain, found func(height uint64) int
 }
 
 func TestNoShareWaitsForADataset(t *testing.T) {
-	withDataset(t, func(c *chain, found func(uint64) int) {
+	withDataset(t, 4, func(c *chain, found func(uint64) int) {
 		var tip atomic.Uint64
 		tip.Store(97)
 		c.is(c.Follow(96, 97), nil)
@@ -72,7 +73,7 @@ func TestNoShareWaitsForADataset(t *testing.T) {
 }
 
 func TestFillMovesOnBeforeTheOldDatasetIsFull(t *testing.T) {
-	withDataset(t, func(c *chain, found func(uint64) int) {
+	withDataset(t, 4, func(c *chain, found func(uint64) int) {
 		for height := uint64(99); height <= 101; height++ {
 			c.is(c.Follow(height-1, height), nil)
 			time.Sleep(2 * buildTime)
@@ -85,13 +86,26 @@ func TestFillMovesOnBeforeTheOldDatasetIsFull(t *testing.T) {
 }
 
 func TestSetHeightsWaitsForTheDataset(t *testing.T) {
-	withDataset(t, func(c *chain, found func(uint64) int) {
+	withDataset(t, 4, func(c *chain, found func(uint64) int) {
 		for _, height := range []uint64{0, 100} {
 			c.is(c.SetHeights(c.Context(), height, height), nil)
 			if got := found(height); got != toy.FillSteps {
 				c.Errorf("at height %d a hash found %d steps", height, got)
 			}
 		}
+	})
+}
+
+func TestShareThatIsCrowdedOutWaitsOnlyForItsCache(t *testing.T) {
+	withDataset(t, 1, func(c *chain, _ func(uint64) int) {
+		c.is(c.SetHeights(c.Context(), 99, 99), nil)
+		var calls sync.WaitGroup
+		c.crowd(&calls, 99)
+		c.is(c.Follow(100, 100), nil)
+		if took := c.verify(100, nil); took > 2*buildTime {
+			c.Errorf("it took %v", took)
+		}
+		calls.Wait()
 	})
 }
 
@@ -166,6 +180,37 @@ func TestCPUJudgesWhileADeviceLoads(t *testing.T) {
 		stopLate()
 		synctest.Wait()
 		if len(d.loaded) != 2 {
+			c.Errorf("the card loaded the epochs %v", d.loaded)
+		}
+	})
+}
+
+// A Prepare loads its first height on a device that is idle at some other, as the engine's does.
+type loadingCard struct{ *card }
+
+func (d loadingCard) Prepare(ctx context.Context, lo, hi uint64) error {
+	time.Sleep(2 * fillTime)
+	d.busy <- struct{}{}
+	isElsewhere := len(d.loaded) == 0 || d.loaded[len(d.loaded)-1] < lo/toy.EpochLength || d.loaded[len(d.loaded)-1] > hi/toy.EpochLength
+	<-d.busy
+	if isElsewhere {
+		_ = d.HashBatch(ctx, []powhash.Work{toy.Work(0, lo)}, make([]powhash.Result, 1))
+	}
+	return d.card.Prepare(ctx, lo, hi)
+}
+
+func TestLatePrepareDoesNotPullADeviceBack(t *testing.T) {
+	withCard(t, func(c *chain, d *card) {
+		c.Verifier = powhash.NewVerifier(loadingCard{d})
+		c.is(c.Follow(98, 99), nil)
+		c.is(c.Follow(99, 100), nil)
+		for range 6 {
+			c.verify(100, nil)
+			time.Sleep(fillTime + buildTime)
+		}
+		d.busy <- struct{}{}
+		defer func() { <-d.busy }()
+		if !slices.Equal(d.loaded, []uint64{0, 1}) {
 			c.Errorf("the card loaded the epochs %v", d.loaded)
 		}
 	})

@@ -69,7 +69,8 @@ func (d *device) moveIfIdle() {
 	}(*d.move)
 }
 
-// confine is told the heights that Prepare will be given, since that may move the device too.
+// confine is told the heights of a Prepare that is about to begin. That may move the device too,
+// so the device must not be taken to be anywhere else.
 func (d *device) confine(heights link.Span) {
 	if d == nil {
 		return

@@ -194,40 +194,45 @@ func TestFollowsBehindASlowPrepareLeaveNoGoroutines(t *testing.T) {
 			c.Errorf("300 calls left %d goroutines", more)
 		}
 		close(gate)
+		time.Sleep(3 * buildTime)
 	})
 	if !slices.Equal(seen, []uint64{0, 299}) {
 		t.Errorf("it prepared %v", seen)
 	}
 }
 
-// A timingWrapper records how its last Prepare went.
+// A timingWrapper records how each Prepare went.
 type timingWrapper struct {
 	powhash.Hasher
+	calls chan timedCall
+}
+
+type timedCall struct {
 	took time.Duration
 	err  error
 }
 
-func (h *timingWrapper) Prepare(ctx context.Context, lo, hi uint64) error {
+func (h timingWrapper) Prepare(ctx context.Context, lo, hi uint64) error {
 	start := time.Now()
-	h.err = h.Hasher.Prepare(ctx, lo, hi)
-	h.took = time.Since(start)
-	return h.err
+	err := h.Hasher.Prepare(ctx, lo, hi)
+	h.calls <- timedCall{time.Since(start), err}
+	return err
 }
 
 func TestWrapperSeesTheRealBuildsAndErrors(t *testing.T) {
 	withChain(t, bare, 1, func(c *chain) {
-		h := &timingWrapper{Hasher: c.hasher}
+		h := timingWrapper{c.hasher, make(chan timedCall, 10)}
 		v := powhash.NewVerifier(h)
 		c.is(v.SetHeights(c.Context(), 0, 0), nil)
-		if h.took != buildTime {
-			c.Errorf("the wrapper timed a build at %v", h.took)
+		if took := (<-h.calls).took; took != buildTime {
+			c.Errorf("the wrapper timed a build at %v", took)
 		}
 		c.is(v.Follow(0, 100), powhash.ErrMemory)
-		c.is(h.err, powhash.ErrMemory)
+		c.is((<-h.calls).err, powhash.ErrMemory)
 
 		failure := c.failNextBuild()
 		c.is(v.SetHeights(c.Context(), 100, 100), failure)
-		c.is(h.err, failure)
+		c.is((<-h.calls).err, failure)
 	})
 }
 
@@ -415,6 +420,70 @@ func TestCancelledSetHeightsKeepsTheWindow(t *testing.T) {
 		time.Sleep(buildTime)
 		c.is(c.SetHeights(c.Context(), 100, 100), nil)
 		c.built(0, 1)
+	})
+}
+
+// With memory for one epoch, the window has moved before the caller gives up.
+func TestWindowThatHasMovedIsPreparedAnyway(t *testing.T) {
+	bareAndWrapped(t, 1, func(c *chain) {
+		c.is(c.SetHeights(c.Context(), 0, 0), nil)
+		var calls sync.WaitGroup
+		c.crowd(&calls, 0)
+		ctx, cancel := context.WithTimeout(c.Context(), kernelTime)
+		defer cancel()
+		c.is(c.SetHeights(ctx, 100, 100), context.DeadlineExceeded)
+
+		out := make([]powhash.Outcome, 1)
+		c.is(c.VerifyBatch(c.Context(), []powhash.Share{toy.Share(1, 100, easiest)}, out), nil)
+		calls.Wait()
+		if out[0].Verdict != powhash.Accepted {
+			c.Errorf("got %v", out[0].Verdict)
+		}
+	})
+}
+
+func TestCancelledSetHeightsDoesNotStrandAFollow(t *testing.T) {
+	bareAndWrapped(t, 1, func(c *chain) {
+		c.is(c.SetHeights(c.Context(), 0, 0), nil)
+		var calls sync.WaitGroup
+		c.crowd(&calls, 0)
+		c.is(c.Follow(100, 100), nil)
+		ctx, cancel := context.WithTimeout(c.Context(), kernelTime)
+		defer cancel()
+		c.is(c.SetHeights(ctx, 101, 101), context.DeadlineExceeded)
+		calls.Wait()
+		time.Sleep(2 * buildTime)
+		c.verify(100, nil)
+	})
+}
+
+func TestWindowIsPreparedAfterAFailedBuild(t *testing.T) {
+	bareAndWrapped(t, 2, func(c *chain) {
+		c.is(c.SetHeights(c.Context(), 0, 100), nil)
+		_ = c.failNextBuild()
+		c.is(c.Follow(500, 600), nil)
+		time.Sleep(4 * buildTime)
+		for _, height := range []uint64{500, 600, 500} {
+			if took := c.verify(height, nil); took > kernelTime {
+				c.Errorf("height %d took %v", height, took)
+			}
+		}
+	})
+}
+
+// The first call is held up in the Prepare that gets it round ErrMemory.
+func TestLastToBeginWinsOverAFallback(t *testing.T) {
+	withChain(t, bare, 1, func(c *chain) {
+		second := conformance.Open(c.T, c.family, powhash.Config{})
+		defer second.Close()
+		c.Verifier = powhash.NewVerifier(&fallback{Hasher: c.hasher, second: second})
+		var calls sync.WaitGroup
+		calls.Go(func() { c.is(c.SetHeights(c.Context(), 99, 100), nil) })
+		synctest.Wait()
+		c.is(c.Follow(500, 500), nil)
+		calls.Wait()
+		c.verify(500, nil)
+		c.verify(99, powhash.ErrHeight)
 	})
 }
 

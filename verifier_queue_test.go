@@ -173,6 +173,38 @@ func TestBlockGetsPastAnOverload(t *testing.T) {
 	}
 }
 
+// An unscreening Algorithm never looks at a claim, so none of its shares may count as strong.
+type unscreening struct{ powhash.Algorithm }
+
+func (unscreening) Screen(powhash.Share) powhash.Verdict { return powhash.Unverified }
+
+// The CPU beside a device is flooded with weak shares, and a block must still be confirmed.
+func TestStrongResultOfADeviceGoesFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		family := toy.New()
+		h := conformance.Open(t, family, powhash.Config{Threads: 1})
+		defer time.Sleep(time.Minute) // for the card's last batch
+		family.Hashing = func(engine.Stop, engine.Batch) error { time.Sleep(kernelTime); return nil }
+		v := newVerifier(t, withAlgorithm{newCard(h), unscreening{family}}, 0, 1)
+		_ = verifyAt(v, 1, time.Second)
+		time.Sleep(2 * fillTime)
+
+		var calls sync.WaitGroup
+		for range 80 {
+			calls.Go(func() { _ = verifyAt(v, 0, time.Second) })
+		}
+		calls.Go(func() { _ = verifyAt(v, 1, time.Second) }) // so that the block is not hashed alone
+		synctest.Wait()
+		block := strongShare()
+		block.Height, block.NoMix = 1, true
+		start := time.Now()
+		if got, err := v.Verify(t.Context(), block); got.Verdict != powhash.Accepted || time.Since(start) > 10*kernelTime {
+			t.Errorf("%v, %v after %v", got.Verdict, err, time.Since(start))
+		}
+		calls.Wait()
+	})
+}
+
 func TestQueuedCountsSharesThatWaitInABatch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		v, _ := slowVerifier(t, "wide")

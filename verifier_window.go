@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/powhash/powhash/internal/link"
 )
@@ -31,7 +32,7 @@ func (v *Verifier) SetHeights(ctx context.Context, lo, hi uint64) error {
 	}
 	v.windows.mu.Lock()
 	defer v.windows.mu.Unlock()
-	if w != v.windows.current() {
+	if v.windows.current().call > w.call {
 		return nil
 	}
 	return err
@@ -39,7 +40,7 @@ func (v *Verifier) SetHeights(ctx context.Context, lo, hi uint64) error {
 
 // Follow is [Verifier.SetHeights] for a caller that cannot wait. It moves the window at once,
 // and calls [Hasher.Prepare] in the background. A share waits only for its own epoch's light
-// cache. If that build fails, one share gets the error, and the next tries again. Shares
+// cache. If that build fails, a share gets the error, and the next tries again. Shares
 // already admitted are still judged.
 //
 // A range that does not fit the memory, alone or beside a running Search, is an error, and
@@ -53,17 +54,22 @@ func (v *Verifier) Follow(lo, hi uint64) error {
 type window struct {
 	call     uint64 // later calls have higher numbers
 	wanted   link.Span
+	isRetry  bool            // it repeats a call whose Prepare failed
 	ctx      context.Context // for its Prepare
 	cancel   context.CancelFunc
 	prepared chan struct{} // closed when its Prepare has ended, or is skipped
 	err      error         // set before prepared is closed
 
 	// The rest is guarded by the lock of the windows.
-	heights  link.Span // that it admits: the last window's, while SetHeights is building
+	heights  link.Span // admitted now; while SetHeights builds, these are the last window's
 	shares   int       // calls that it has admitted and that have not returned
 	started  bool      // its Prepare has been called
 	blocking bool      // its Prepare holds memory that a later window needs
 	probes   map[uint64]*probe
+}
+
+func newWindow(call uint64, wanted link.Span) *window {
+	return &window{call: call, wanted: wanted, heights: noHeights, prepared: make(chan struct{})}
 }
 
 // windows is the current window, and those before it that still have shares or a Prepare
@@ -86,6 +92,11 @@ func (l *windows) current() *window {
 	return l.living[len(l.living)-1]
 }
 
+func (l *windows) add(ctx context.Context, w *window) {
+	w.ctx, w.cancel = context.WithCancel(ctx)
+	l.living = append(l.living, w)
+}
+
 // move makes a new window the current one. It returns nil if there is none to wait for.
 func (v *Verifier) move(ctx context.Context, wanted link.Span, atOnce bool) (*window, error) {
 	switch {
@@ -99,7 +110,7 @@ func (v *Verifier) move(ctx context.Context, wanted link.Span, atOnce bool) (*wi
 		return nil, fmt.Errorf("%w: the range from %d to %d is empty", ErrHeight, wanted.Lo, wanted.Hi)
 	}
 	l := v.windows
-	w := &window{call: l.calls.Add(1), wanted: wanted, heights: noHeights, prepared: make(chan struct{})}
+	w := newWindow(l.calls.Add(1), wanted)
 	info := v.hasher.Info()
 	if !link.Fits(&info, wanted) {
 		// Prepare says why. A wrapper sees the failure, and may get round it.
@@ -127,9 +138,7 @@ func (v *Verifier) move(ctx context.Context, wanted link.Span, atOnce bool) (*wi
 	for _, earlier := range l.living {
 		earlier.blocking = earlier.blocking || crowded
 	}
-	w.ctx, w.cancel = context.WithCancel(ctx)
-	l.living = append(l.living, w)
-	v.device.confine(wanted)
+	l.add(ctx, w)
 	v.advance()
 	return w, nil
 }
@@ -153,6 +162,7 @@ func (v *Verifier) advance() {
 	})
 	if oldest := l.living[0]; !oldest.started {
 		oldest.started = true
+		v.device.confine(oldest.wanted)
 		go v.prepare(oldest)
 	}
 }
@@ -166,8 +176,11 @@ func (v *Verifier) prepare(w *window) {
 		defer l.mu.Unlock()
 		if w.err == nil {
 			w.heights, w.probes, l.ready = w.wanted, nil, w.wanted
-		} else if w == l.current() {
-			v.device.confine(w.heights)
+		} else if w == l.current() && !w.isRetry && !w.heights.IsEmpty() {
+			// The heights that are being served may never have been prepared, so they get one more try.
+			retry := newWindow(w.call, w.heights)
+			retry.heights, retry.isRetry = w.heights, true
+			l.add(context.Background(), retry)
 		}
 		close(w.prepared)
 		v.advance()
@@ -217,8 +230,8 @@ func (a admission) refusal(height uint64) error {
 	return fmt.Errorf("%w: %d is outside the window from %d to %d", ErrHeight, height, a.heights.Lo, a.heights.Hi)
 }
 
-// A probe finds out when a height that is not yet prepared can be hashed. Its first share calls
-// Hash outside the queues, where a build would hold up the rest, and its other shares wait.
+// A probe keeps the shares of an unprepared height out of the queues, where a build would hold up
+// all others. The height's first share calls Hash directly, and the rest wait until that succeeds.
 type probe struct {
 	first chan struct{} // is held by the share that calls Hash
 	ready chan struct{} // is closed when that has succeeded
@@ -265,12 +278,20 @@ func (l *windows) probe(w *window, height uint64) *probe {
 	return w.probes[height]
 }
 
-// isCrowdedOut reports whether an error may pass once the window is prepared. If memory is
-// tight, an earlier window's epochs are in the way until then.
-func (a admission) isCrowdedOut(err error) bool { return a.window != nil && errors.Is(err, ErrMemory) }
-
-func (v *Verifier) awaitPrepare(ctx context.Context, a admission, shares int) error {
-	v.unready.Add(int64(shares))
-	defer v.unready.Add(-int64(shares))
-	return link.Wait(ctx, a.window.prepared)
+// retryForMemory hashes some shares again while their error is ErrMemory and their window is not
+// yet prepared, since an earlier window's epochs may be in the way. It polls because the memory
+// comes free early in a Prepare, which may then spend a minute on a dataset.
+func (v *Verifier) retryForMemory(ctx context.Context, a admission, err error, shares int, hash func() error) error {
+	for isLast := a.window == nil; !isLast && errors.Is(err, ErrMemory); err = hash() {
+		v.unready.Add(int64(shares))
+		select {
+		case <-a.window.prepared:
+			isLast = true
+		case <-ctx.Done():
+			isLast = true // and hash gives the context's error
+		case <-time.After(20 * time.Millisecond):
+		}
+		v.unready.Add(-int64(shares))
+	}
+	return err
 }

@@ -143,6 +143,18 @@ func TestDatasetFollowsHashes(t *testing.T) {
 	})
 }
 
+// The first cache is evicted while its caller still waits for the build.
+func TestEvictedCacheStartsNoDataset(t *testing.T) {
+	withLimit(t, Limit{Bytes: 1, PlusDataset: true}, datasetSize, func(f *fake) {
+		var calls sync.WaitGroup
+		calls.Go(func() { f.hash(100) })
+		time.Sleep(moment)
+		f.takes(2*buildTime-moment, func() { f.hash(0) })
+		calls.Wait()
+		f.holdsDatasets(0)
+	})
+}
+
 func TestDatasetThatCannotBeMapped(t *testing.T) {
 	withDatasets(t, 1, func(f *fake) {
 		f.mapErr = errors.New("no luck")

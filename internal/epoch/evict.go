@@ -13,8 +13,10 @@ import (
 
 // This file decides which parts come and go. The Store's lock is held throughout.
 
-// spareCaches is enough for the two sides of an edge and a caller at some other height.
-const spareCaches = 3
+const (
+	spareCaches = 3 // enough for the two sides of an edge and a caller at some other height
+	cachesAhead = 2 // enough for a node's sync and its tip
+)
 
 // isUnclaimed reports whether any call that needs the part's memory may evict it.
 func isUnclaimed(p *part) bool { return !isPinned(p) && !p.store.prepared[p.number] }
@@ -106,21 +108,20 @@ func (s *Store) buildAhead(cache *part, next uint64) bool {
 	if s.caches[next] != nil {
 		return true
 	}
-	last := s.ahead
 	evictable := func(p *part) bool {
-		return isOptional(p) && !p.isDataset() && (p == last || p.number < cache.number)
+		return isOptional(p) && !p.isDataset() && (p.isAhead || p.number < cache.number)
 	}
 	if s.addCache(next, evictable) != nil {
 		return false
 	}
-	if last != nil && isUnclaimed(last) {
-		s.drop(last)
-	}
-	s.ahead = s.caches[next]
+	s.caches[next].isAhead = true
+	s.keepBest(cachesAhead, isUnusedAhead, func(p *part) uint64 { return p.started })
 	return true
 }
 
-func isSpareCache(p *part) bool { return !p.isDataset() && isOptional(p) && p != p.store.ahead }
+func isUnusedAhead(p *part) bool { return p.isAhead && isUnclaimed(p) }
+
+func isSpareCache(p *part) bool { return !p.isDataset() && isOptional(p) && !p.isAhead }
 
 func isSpareDataset(p *part) bool { return p.isDataset() && isOptional(p) }
 
@@ -180,9 +181,6 @@ func (s *Store) drop(p *part) {
 	} else {
 		delete(s.caches, p.number)
 		s.drop(p.dataset)
-	}
-	if s.ahead == p {
-		s.ahead = nil
 	}
 	if p.isIdle() {
 		p.discard()

@@ -42,6 +42,7 @@ type part struct {
 
 	// These are for a cache.
 	dataset       *part
+	isAhead       bool // it was built ahead, and no call has used it
 	datasetFailed bool // hashes do not try to start the dataset again
 	nearedEnd     bool // a hash in the epoch's last quarter has tried to start the next cache
 	preparedNext  bool // a Prepare has started the next cache
@@ -61,9 +62,7 @@ func (p *part) lease(r role) Lease {
 		q.users[r]++
 		q.used = s.clock
 	}
-	if s.ahead == p {
-		s.ahead = nil
-	}
+	p.isAhead = false
 	return Lease{p, r}
 }
 

@@ -29,7 +29,6 @@ type Store struct {
 	leaving  map[*part]bool   // dropped, but not yet freed
 	prepared map[uint64]bool  // epochs, whether held or not
 	latest   *part            // the cache of the epoch that was hashed last
-	ahead    *part            // the cache that was built ahead, until a call uses it
 	clock    uint64           // counts uses, to order them
 }
 

@@ -71,6 +71,27 @@ func TestHashesAloneStallOnlyAtTheFirstEpoch(t *testing.T) {
 	}
 }
 
+func TestTwoCallersEachGetTheirNextCache(t *testing.T) {
+	withStore(t, 10, func(f *fake) {
+		f.hash(0)
+		f.hash(1000)
+		for height := range uint64(250) {
+			f.takes(0, func() { f.hash(height) })
+			f.takes(0, func() { f.hash(1000 + height) })
+			time.Sleep(buildTime / 10)
+		}
+	})
+}
+
+func TestOnlyTwoCachesStayAhead(t *testing.T) {
+	withStore(t, 10, func(f *fake) {
+		for _, height := range []uint64{199, 499, 799} {
+			f.hash(height)
+		}
+		f.holds(1, 4, 5, 7, 8)
+	})
+}
+
 // Each caller is in its epoch's last quarter, and there is no memory for a next cache.
 func TestBuildingAheadDoesNotChurn(t *testing.T) {
 	withStore(t, 3, func(f *fake) {

@@ -35,10 +35,9 @@ func (c *call) margin() time.Duration { return c.allowed / 20 }
 type line struct {
 	calls list.List
 
-	// These describe the present overload.
-	lostAfter           time.Duration // the longest that a lost call had waited, or zero
-	firstShed, lastShed time.Time
-	credit              float64 // calls that may be admitted
+	lostAfter           time.Duration // the longest wait of a call lost in this overload, or zero
+	firstShed, lastShed time.Time     // the ends of the last run of refusals with no lull in it
+	credit              float64       // calls that may be admitted
 }
 
 func (l *line) oldest() *call { return l.calls.Front().Value.(*call) }
@@ -50,17 +49,26 @@ func (l *line) admits(now time.Time, allowed time.Duration) bool {
 	if l.lostAfter < allowed/2 || l.calls.Len() == 0 {
 		return true
 	}
-	// Losses that came all at once were of a stall, whose backlog may well have time.
-	wasStall := l.lastShed.Sub(l.firstShed) < l.lostAfter/4
+	// A stall or a burst causes only a short run of refusals, and the next calls may well have time.
+	isLasting := !l.isInLull(now) && l.lastShed.Sub(l.firstShed) > l.lostAfter/4
 	switch wait := now.Sub(l.oldest().arrived); {
-	case wait < allowed/2 && wasStall:
+	case wait < allowed/2 && !isLasting:
 	case wait < allowed && l.credit >= 1:
 		l.credit--
 	default:
-		l.lastShed = now
+		l.shed(now)
 		return false
 	}
 	return true
+}
+
+func (l *line) isInLull(now time.Time) bool { return now.Sub(l.lastShed) > l.lostAfter/8 }
+
+func (l *line) shed(now time.Time) {
+	if l.isInLull(now) {
+		l.firstShed = now
+	}
+	l.lastShed = now
 }
 
 // leave takes a call out of its line, if it is still there.
@@ -72,10 +80,11 @@ func (c *call) leave(now time.Time, lost bool) {
 	l.calls.Remove(c.element)
 	c.element = nil
 	if lost && l.lostAfter == 0 {
-		l.firstShed, l.credit = now, 0
+		l.credit = 0
 	}
 	if lost {
-		l.lostAfter, l.lastShed = max(l.lostAfter, now.Sub(c.arrived)), now
+		l.shed(now)
+		l.lostAfter = max(l.lostAfter, now.Sub(c.arrived))
 	}
 }
 
@@ -107,11 +116,14 @@ func (s *schedule) freeThreads() int { return s.threads - s.alone - s.batched }
 
 // startAlone reports whether a new call may hash at once.
 func (s *schedule) startAlone() bool {
-	free := s.waiting() == 0 && s.freeThreads() > 0
-	if free {
-		s.alone++
+	if s.waiting() > 0 || s.freeThreads() <= 0 {
+		return false
 	}
-	return free
+	if s.freeThreads() == s.threads { // an idle machine has no overload
+		s.ordinary.lostAfter, s.urgent.lostAfter = 0, 0
+	}
+	s.alone++
+	return true
 }
 
 // join returns nil if the call is refused.

@@ -82,6 +82,31 @@ func TestStalledHasherLosesNothingThatHasTime(t *testing.T) {
 	})
 }
 
+// The stall outlasts the deadline, so shares are rightly refused while it lasts.
+func TestRefusalsEndWithALongStall(t *testing.T) {
+	for name, pause := range map[string]func(*machine){
+		"idle": (*machine).drain,
+		"busy": func(m *machine) { m.offer(0.7, 200*ms, m.within(second)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			onEachMachine(t, func(t *testing.T, m *machine) {
+				m.stalled = true
+				m.offer(0.7, 1700*ms+time.Duration(m.random.Int64N(int64(2*second))), m.within(second))
+				m.stalled = false
+				m.offer(0.1, 300*ms, m.within(second))
+				var bursts []*share
+				for range 3 {
+					pause(m)
+					bursts = append(bursts, m.burst(200*ms, second)...)
+					m.offer(0.3, 300*ms, m.within(second))
+				}
+				m.drain()
+				losesNothing(t, "bursts", bursts)
+			})
+		})
+	}
+}
+
 func TestOverloadLosesOnlyTheExcessAndEnds(t *testing.T) {
 	for _, load := range []float64{1.3, 2, 4} {
 		t.Run(fmt.Sprint(load), func(t *testing.T) {
