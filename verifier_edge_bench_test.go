@@ -54,7 +54,7 @@ func BenchmarkFirstVerdict(b *testing.B) {
 
 // BenchmarkEdge follows a chain from a cold start across the edge of an epoch, with the default
 // MaxMemory. From the first verdict on, shares with a deadline of a second come at half the rate
-// that lone light hashes allow. It reports:
+// that lone light hashes allow, or with a device at 0.8 of it. It reports:
 //
 //	shares, lost   from the first verdict on
 //	worst-ms       the longest that a share took
@@ -130,6 +130,9 @@ func crossEdge(b *testing.B, a powhash.Algorithm, config powhash.Config, edge ui
 	follow(edge - 1)
 	lone(0)
 	rate := float64(h.Info().Threads) / min(lone(1), lone(2), lone(3)).Seconds() / 2
+	if config.Device.GPU {
+		rate *= 1.6 // a device gets shares only when every thread is busy
+	}
 
 	var mu sync.Mutex
 	var worst time.Duration
