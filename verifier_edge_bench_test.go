@@ -3,6 +3,7 @@ package powhash_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -54,7 +55,7 @@ func BenchmarkFirstVerdict(b *testing.B) {
 
 // BenchmarkEdge follows a chain from a cold start across the edge of an epoch, with the default
 // MaxMemory. From the first verdict on, shares with a deadline of a second come at half the rate
-// that lone light hashes allow, or with a device at 0.8 of it. It reports:
+// that lone light hashes allow, or with a device at 1.1 times that rate. It reports:
 //
 //	shares, lost   from the first verdict on
 //	worst-ms       the longest that a share took
@@ -66,7 +67,7 @@ func BenchmarkEdge(b *testing.B) {
 	configs := map[string]powhash.Config{"light": {}, "full": {FullDataset: true}}
 	for name, list := range map[string]func() ([]powhash.Device, error){"opencl": opencl.Devices, "cuda": cuda.Devices} {
 		if devices, _ := list(); len(devices) > 0 && devices[0].GPU {
-			configs[name] = powhash.Config{Device: devices[0]}
+			configs[name] = powhash.Config{Device: devices[0], Threads: max(runtime.GOMAXPROCS(0)/2, 1)}
 		}
 	}
 	atRealEdges(b, func(b *testing.B, a powhash.Algorithm, edge uint64) {
@@ -128,11 +129,15 @@ func crossEdge(b *testing.B, a powhash.Algorithm, config powhash.Config, edge ui
 		return time.Since(start)
 	}
 	follow(edge - 1)
-	lone(0)
-	rate := float64(h.Info().Threads) / min(lone(1), lone(2), lone(3)).Seconds() / 2
-	if config.Device.GPU {
-		rate *= 1.6 // a device gets shares only when every thread is busy
+	quickest := lone(0)
+	for i := range 20 {
+		quickest = min(quickest, lone(i))
 	}
+	load := 0.5
+	if config.Device.GPU {
+		load = 1.1 // a device gets shares only when every thread is busy
+	}
+	rate := load * float64(h.Info().Threads) / quickest.Seconds()
 
 	var mu sync.Mutex
 	var worst time.Duration

@@ -64,7 +64,7 @@ func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out,
 	if q.schedule.startAlone() {
 		tookLastThread := q.schedule.freeThreads() == 0
 		q.mu.Unlock()
-		out, err = q.hashAlone(ctx, in, tookLastThread)
+		out, err = q.hashAlone(ctx, in, now, tookLastThread)
 		return out, false, err
 	}
 	c := q.schedule.join(now, allowed, urgent)
@@ -99,12 +99,13 @@ func expired(ctx context.Context, left time.Duration) error {
 	return ctx.Err()
 }
 
-func (q *Queue[In, Out]) hashAlone(ctx context.Context, in In, tookLastThread bool) (out Out, err error) {
+func (q *Queue[In, Out]) hashAlone(ctx context.Context, in In, start time.Time, tookLastThread bool) (out Out, err error) {
 	if tookLastThread {
 		// With every core hashing, no other caller could run far enough to queue.
 		runtime.Gosched()
+		start = time.Now()
 	}
-	start, err := time.Now(), q.config.ErrExited
+	err = q.config.ErrExited // unless the hash returns
 	defer func() {
 		now := time.Now()
 		q.mu.Lock()

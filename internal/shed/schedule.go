@@ -176,7 +176,7 @@ func (s *schedule) observe(took time.Duration, start, now time.Time) {
 // startBatch returns the calls that should be hashed now, if any.
 func (s *schedule) startBatch(now time.Time) []*call {
 	fillsLanes := s.width > 1 && s.batches < maxBatches && s.waiting() >= s.width
-	if !fillsLanes && s.freeThreads() <= 0 {
+	if s.waiting() == 0 || !fillsLanes && s.freeThreads() <= 0 {
 		return nil
 	}
 	c := s.next(now)
