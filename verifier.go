@@ -99,7 +99,7 @@ func NewVerifier(h Hasher) *Verifier {
 func newQueue(h Hasher, threads, width int) *shed.Queue[Work, Result] {
 	return shed.New(shed.Config[Work, Result]{
 		Threads: threads, Width: width, Hash: h.Hash, HashBatch: h.HashBatch,
-		Clone: Work.clone, ErrBusy: ErrBusy, ErrExited: link.ErrExited,
+		Copy: Work.set, ErrBusy: ErrBusy, ErrExited: link.ErrExited,
 	})
 }
 

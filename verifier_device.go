@@ -35,7 +35,7 @@ func (d *device) enter(w Work) bool {
 		d.users++
 		return true
 	case d.heights.Contains(w.Height) && (!d.placed || w.Height > d.height):
-		move := w.clone()
+		move := Work{}.set(w)
 		d.height, d.placed, d.move = w.Height, true, &move
 		d.moveIfIdle()
 	}

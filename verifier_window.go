@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/powhash/powhash/internal/link"
+	"github.com/powhash/powhash/internal/shed"
 )
 
 // SetHeights prepares the heights from lo to hi inclusive, and from then on
@@ -202,7 +203,7 @@ func (v *Verifier) enter() admission {
 		return a
 	}
 	l := v.windows
-	l.mu.Lock()
+	shed.Lock(&l.mu)
 	defer l.mu.Unlock()
 	if a.window = l.current(); a.window != nil {
 		a.window.shares++
@@ -215,7 +216,7 @@ func (v *Verifier) leave(a admission) {
 	if a.window == nil {
 		return
 	}
-	v.windows.mu.Lock()
+	shed.Lock(&v.windows.mu)
 	defer v.windows.mu.Unlock()
 	a.window.shares--
 	if a.window.shares == 0 && a.window != v.windows.current() {

@@ -1,9 +1,6 @@
 package powhash
 
-import (
-	"bytes"
-	"math"
-)
+import "math"
 
 // Work is one input to a hash. The library never modifies or retains it.
 type Work struct {
@@ -16,7 +13,8 @@ type Work struct {
 	Height uint64
 }
 
-func (w Work) clone() Work { return Work{bytes.Clone(w.Header), w.Height} }
+// set returns a copy of other, in the memory of w.
+func (w Work) set(other Work) Work { return Work{append(w.Header[:0], other.Header...), other.Height} }
 
 // A Result is the output of a hash.
 type Result struct {

@@ -92,18 +92,23 @@ func (m *machine) arrive(allowed time.Duration, urgent bool) *share {
 		m.jobs = append(m.jobs, &job{[]*share{s}, true, m.now(), m.jitter(m.lone)})
 		return s
 	}
-	s.call = m.join(m.now(), allowed, urgent)
-	if s.call == nil {
+	l := m.lineFor(m.now(), allowed, urgent)
+	if l == nil {
 		m.end(s, refusedAtOnce)
 		return s
 	}
-	s.call.request = s
+	s.call = &call{request: s}
+	l.join(s.call, m.now(), allowed)
 	m.dispatch()
 	return s
 }
 
 func (m *machine) dispatch() {
-	for calls := m.startBatch(m.now()); calls != nil; calls = m.startBatch(m.now()) {
+	for m.isBatchDue() {
+		calls := m.startBatch(nil, m.now())
+		if len(calls) == 0 {
+			return
+		}
 		// A pass with empty lanes is quicker, down to a lone hash.
 		passes := float64(len(calls)) / float64(m.shape.width)
 		j := &job{start: m.now(), left: m.jitter(max(m.lone, time.Duration(passes*float64(m.shape.pass))))}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,7 +20,9 @@ type Config[In, Out any] struct {
 
 	Hash      func(context.Context, In) (Out, error)
 	HashBatch func(context.Context, []In, []Out) error
-	Clone     func(In) In // is needed since a caller may leave while its input is being hashed
+
+	// Copy may reuse an earlier copy's memory. A caller may leave while its input is being hashed.
+	Copy func(earlier, in In) In
 
 	ErrBusy   error // is for a call that is refused before its deadline
 	ErrExited error // is for calls whose Hash or HashBatch ended its goroutine
@@ -31,19 +34,32 @@ type Queue[In, Out any] struct {
 	queued   atomic.Int64
 	mu       sync.Mutex // no other lock is taken under it
 	schedule schedule
+
+	// In a flood of calls, a goroutine that allocates is made to wait for the garbage collector.
+	requests, batches sync.Pool
 }
 
 type request[In, Out any] struct {
+	call
 	ctx  context.Context
 	in   In
 	out  Out
 	done chan error
 }
 
+type batch[In, Out any] struct {
+	calls []*call
+	in    []In
+	out   []Out
+}
+
 // New returns an empty Queue.
 func New[In, Out any](c Config[In, Out]) *Queue[In, Out] {
-	refuse := func(late *call) { late.request.(*request[In, Out]).done <- c.ErrBusy }
-	return &Queue[In, Out]{config: c, schedule: schedule{threads: c.Threads, width: c.Width, refuse: refuse, pass: batchTime}}
+	q := &Queue[In, Out]{config: c, schedule: schedule{threads: c.Threads, width: c.Width, pass: batchTime}}
+	q.schedule.refuse = func(late *call) { q.requestOf(late).done <- c.ErrBusy }
+	q.requests.New = func() any { return &request[In, Out]{done: make(chan error, 1)} }
+	q.batches.New = func() any { return new(batch[In, Out]) }
+	return q
 }
 
 // Len returns how many calls are waiting for a lane, in a line or in a batch.
@@ -60,28 +76,30 @@ func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out,
 		return out, false, err
 	}
 
-	q.mu.Lock()
+	Lock(&q.mu)
 	if q.schedule.startAlone() {
 		tookLastThread := q.schedule.freeThreads() == 0
 		q.mu.Unlock()
 		out, err = q.hashAlone(ctx, in, now, tookLastThread)
 		return out, false, err
 	}
-	c := q.schedule.join(now, allowed, urgent)
-	if c == nil {
+	l := q.schedule.lineFor(now, allowed, urgent)
+	if l == nil {
 		q.dispatchAndUnlock(now)
 		return out, false, q.config.ErrBusy
 	}
-	r := &request[In, Out]{ctx: ctx, in: q.config.Clone(in), done: make(chan error, 1)}
-	c.request = r
+	r := q.requests.Get().(*request[In, Out])
+	r.request, r.ctx, r.in = r, ctx, q.config.Copy(r.in, in)
+	l.join(&r.call, now, allowed)
 	q.dispatchAndUnlock(now)
 
 	select {
 	case err = <-r.done:
+		defer q.requests.Put(r)
 	case <-ctx.Done(): // if the call is already in a batch, it is hashed for nobody
 		now = time.Now()
-		q.mu.Lock()
-		c.leave(now, errors.Is(ctx.Err(), context.DeadlineExceeded))
+		Lock(&q.mu)
+		r.leave(now, errors.Is(ctx.Err(), context.DeadlineExceeded))
 		q.dispatchAndUnlock(now)
 		return out, false, ctx.Err()
 	}
@@ -118,34 +136,40 @@ func (q *Queue[In, Out]) hashAlone(ctx context.Context, in In, start time.Time, 
 // dispatchAndUnlock starts a goroutine for each batch that is due.
 func (q *Queue[In, Out]) dispatchAndUnlock(now time.Time) {
 	s := &q.schedule
-	for calls := s.startBatch(now); calls != nil; calls = s.startBatch(now) {
-		go q.serve(calls, now)
+	for s.isBatchDue() {
+		b := q.batches.Get().(*batch[In, Out])
+		b.calls = s.startBatch(b.calls[:0], now)
+		if len(b.calls) > 0 {
+			go q.serve(b, now)
+		}
 	}
 	q.queued.Store(int64(s.waiting() + max(s.batched-max(s.width, s.threads), 0)))
 	q.mu.Unlock()
 }
 
-func (q *Queue[In, Out]) serve(calls []*call, start time.Time) {
-	requests := make([]*request[In, Out], len(calls))
-	in, out := make([]In, len(calls)), make([]Out, len(calls))
-	for i, c := range calls {
-		requests[i] = c.request.(*request[In, Out])
-		in[i] = requests[i].in
+func (q *Queue[In, Out]) serve(b *batch[In, Out], start time.Time) {
+	b.in, b.out = b.in[:0], slices.Grow(b.out[:0], len(b.calls))[:len(b.calls)]
+	for _, c := range b.calls {
+		b.in = append(b.in, q.requestOf(c).in)
 	}
 	err := q.config.ErrExited // unless the hash returns
 	defer func() {
-		for i, r := range requests {
-			r.out = out[i]
+		for i, c := range b.calls {
+			r := q.requestOf(c)
+			r.out = b.out[i]
 			r.done <- err
 		}
 		now := time.Now()
 		q.mu.Lock()
-		q.schedule.endBatch(len(calls), start, now, err == nil)
+		q.schedule.endBatch(len(b.calls), start, now, err == nil)
+		q.batches.Put(b)
 		q.dispatchAndUnlock(now)
 	}()
 	if q.config.Width == 1 {
-		out[0], err = q.config.Hash(requests[0].ctx, in[0])
+		b.out[0], err = q.config.Hash(q.requestOf(b.calls[0]).ctx, b.in[0])
 	} else {
-		err = q.config.HashBatch(context.Background(), in, out) // no caller's cancellation may fail the others
+		err = q.config.HashBatch(context.Background(), b.in, b.out) // no caller's cancellation may fail the others
 	}
 }
+
+func (*Queue[In, Out]) requestOf(c *call) *request[In, Out] { return c.request.(*request[In, Out]) }

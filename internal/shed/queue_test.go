@@ -1,6 +1,7 @@
 package shed
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"runtime"
@@ -15,7 +16,7 @@ var errBusy, errExited = errors.New("busy"), errors.New("exited")
 func doubler(width int, before func(ctx context.Context, n int)) *Queue[int, int] {
 	return New(Config[int, int]{
 		Threads: 1, Width: width, ErrBusy: errBusy, ErrExited: errExited,
-		Clone: func(n int) int { return n },
+		Copy: func(_, n int) int { return n },
 		Hash: func(ctx context.Context, n int) (int, error) {
 			before(ctx, n)
 			return 2 * n, nil
@@ -44,6 +45,32 @@ func TestEachCallGetsItsOwnResult(t *testing.T) {
 			}()
 		}
 		calls.Wait()
+	}
+}
+
+// A mutex with waiters hands itself to them in order, and that is what Lock must not bring about.
+func TestLockFormsNoConvoy(t *testing.T) {
+	var mu sync.Mutex
+	var callers sync.WaitGroup
+	mu.Lock()
+	passed := 0
+	for range 20 {
+		callers.Add(1)
+		go func() {
+			defer callers.Done()
+			Lock(&mu)
+			defer mu.Unlock()
+			passed++
+		}()
+	}
+	time.Sleep(20 * time.Millisecond)
+	stacks := make([]byte, 1<<20)
+	parked := bytes.Count(stacks[:runtime.Stack(stacks, true)], []byte("[sync.Mutex.Lock"))
+	early := passed
+	mu.Unlock()
+	callers.Wait()
+	if parked > 0 || early > 0 || passed != 20 {
+		t.Errorf("%d callers were parked; %d passed while it was locked, and %d in all", parked, early, passed)
 	}
 }
 

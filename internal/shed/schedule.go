@@ -10,8 +10,8 @@ const (
 	maxBatches = 2
 
 	// To spread its overhead, a batch may make maxPasses through the lanes within batchTime.
-	maxPasses = 4
-	batchTime = 8 * time.Millisecond
+	maxPasses = 8
+	batchTime = 16 * time.Millisecond
 
 	// forever is the time allowed to a call with no deadline.
 	forever = time.Duration(1 << 62)
@@ -29,29 +29,41 @@ type call struct {
 // margin is the part of a call's time that is kept for waking its goroutine.
 func (c *call) margin() time.Duration { return c.allowed / 20 }
 
-// A line is calls in order of arrival. Its admission control uses no estimate of speed, which
-// a burst or a stall would distort. It refuses nobody until a call has been lost. From then
-// until the overload is over, it admits about one call for each that is served.
+// A line is calls in order of arrival. It refuses nobody until it has proof of an overload, since
+// a burst or a stall distorts any estimate of speed. From then until the overload is over, it
+// admits about one call for each that is served.
 type line struct {
 	calls list.List
 
-	lostAfter           time.Duration // the longest wait of a call lost in this overload, or zero
+	overdue             time.Duration // the longest wait that has proved this overload, or zero
 	firstShed, lastShed time.Time     // the ends of the last run of refusals with no lull in it
 	credit              float64       // calls that may be admitted
 }
 
 func (l *line) oldest() *call { return l.calls.Front().Value.(*call) }
 
-func (l *line) admits(now time.Time, allowed time.Duration) bool {
-	if now.Sub(l.lastShed) > l.lostAfter {
-		l.lostAfter = 0
+func (l *line) join(c *call, now time.Time, allowed time.Duration) {
+	c.arrived, c.allowed, c.line, c.element = now, allowed, l, l.calls.PushBack(c)
+}
+
+// admits is told how long the line would take at the last measured speed.
+func (l *line) admits(now time.Time, allowed, expected time.Duration) bool {
+	if now.Sub(l.lastShed) > l.overdue {
+		l.overdue = 0
 	}
-	if l.lostAfter < allowed/2 || l.calls.Len() == 0 {
+	if l.calls.Len() == 0 {
 		return true
 	}
+	wait := now.Sub(l.oldest().arrived)
+	if l.overdue < allowed/2 {
+		if wait < allowed/2 || expected < allowed {
+			return true
+		}
+		l.noteOverload(now, wait) // sooner than a loss would, with half as many goroutines waiting
+	}
 	// A stall or a burst causes only a short run of refusals, and the next calls may well have time.
-	isLasting := !l.isInLull(now) && l.lastShed.Sub(l.firstShed) > l.lostAfter/4
-	switch wait := now.Sub(l.oldest().arrived); {
+	isLasting := !l.isInLull(now) && l.lastShed.Sub(l.firstShed) > l.overdue/4
+	switch {
 	case wait < allowed/2 && !isLasting:
 	case wait < allowed && l.credit >= 1:
 		l.credit--
@@ -62,13 +74,21 @@ func (l *line) admits(now time.Time, allowed time.Duration) bool {
 	return true
 }
 
-func (l *line) isInLull(now time.Time) bool { return now.Sub(l.lastShed) > l.lostAfter/8 }
+func (l *line) isInLull(now time.Time) bool { return now.Sub(l.lastShed) > l.overdue/8 }
 
 func (l *line) shed(now time.Time) {
 	if l.isInLull(now) {
 		l.firstShed = now
 	}
 	l.lastShed = now
+}
+
+func (l *line) noteOverload(now time.Time, wait time.Duration) {
+	if l.overdue == 0 {
+		l.credit = 0
+	}
+	l.shed(now)
+	l.overdue = max(l.overdue, wait)
 }
 
 // leave takes a call out of its line, if it is still there.
@@ -79,12 +99,8 @@ func (c *call) leave(now time.Time, lost bool) {
 	}
 	l.calls.Remove(c.element)
 	c.element = nil
-	if lost && l.lostAfter == 0 {
-		l.credit = 0
-	}
 	if lost {
-		l.shed(now)
-		l.lostAfter = max(l.lostAfter, now.Sub(c.arrived))
+		l.noteOverload(now, now.Sub(c.arrived))
 	}
 }
 
@@ -120,25 +136,23 @@ func (s *schedule) startAlone() bool {
 		return false
 	}
 	if s.freeThreads() == s.threads { // an idle machine has no overload
-		s.ordinary.lostAfter, s.urgent.lostAfter = 0, 0
+		s.ordinary.overdue, s.urgent.overdue = 0, 0
 	}
 	s.alone++
 	return true
 }
 
-// join returns nil if the call is refused.
-func (s *schedule) join(now time.Time, allowed time.Duration, urgent bool) *call {
+// lineFor returns the line that a new call may join, or nil if the call is refused.
+func (s *schedule) lineFor(now time.Time, allowed time.Duration, urgent bool) *line {
 	l := &s.ordinary
 	if urgent {
 		l = &s.urgent
 	}
 	s.shedLate(l, now, 0)
-	if !l.admits(now, allowed) {
+	if !l.admits(now, allowed, s.pass*time.Duration(l.calls.Len()/max(maxBatches*s.width, s.threads))) {
 		return nil
 	}
-	c := &call{arrived: now, allowed: allowed, line: l}
-	c.element = l.calls.PushBack(c)
-	return c
+	return l
 }
 
 func (s *schedule) endAlone(start, now time.Time, succeeded bool) {
@@ -173,15 +187,17 @@ func (s *schedule) observe(took time.Duration, start, now time.Time) {
 	}
 }
 
-// startBatch returns the calls that should be hashed now, if any.
-func (s *schedule) startBatch(now time.Time) []*call {
+// isBatchDue reports whether a thread is free for the waiting calls, or they would fill the lanes.
+func (s *schedule) isBatchDue() bool {
 	fillsLanes := s.width > 1 && s.batches < maxBatches && s.waiting() >= s.width
-	if s.waiting() == 0 || !fillsLanes && s.freeThreads() <= 0 {
-		return nil
-	}
+	return fillsLanes || s.waiting() > 0 && s.freeThreads() > 0
+}
+
+// startBatch appends the next batch's calls to an empty slice. There are none if all were late.
+func (s *schedule) startBatch(batch []*call, now time.Time) []*call {
 	c := s.next(now)
 	if c == nil {
-		return nil
+		return batch
 	}
 	// All of a batch ends together, so any further passes must fit the oldest call's margin.
 	// Calls that would leave lanes empty stay behind, to be joined by others.
@@ -189,12 +205,11 @@ func (s *schedule) startBatch(now time.Time) []*call {
 	if s.width > 1 {
 		passes = max(min(int(min(batchTime, c.margin())/s.pass), maxPasses, s.waiting()/s.width), 1)
 	}
-	batch := make([]*call, 0, min(passes*s.width, s.waiting()))
 	for ; c != nil; c = s.next(now) {
 		c.serve(now)
 		s.urgentIsNext = c.line == &s.ordinary
 		batch = append(batch, c)
-		if len(batch) == cap(batch) {
+		if len(batch) == passes*s.width {
 			break
 		}
 	}
