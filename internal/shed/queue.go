@@ -3,7 +3,6 @@
 package shed
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -68,15 +67,20 @@ func (q *Queue[In, Out]) Len() int { return int(q.queued.Load()) }
 // Hash hashes at once if a thread is free, and otherwise waits in line. Urgent calls have a line
 // of their own, which is served alternately. batched says that the result came from HashBatch.
 func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out, batched bool, err error) {
-	now, allowed := time.Now(), forever
-	if deadline, ok := ctx.Deadline(); ok {
-		allowed = min(deadline.Sub(now), forever)
-	}
-	if err := expired(ctx, allowed); err != nil {
+	if err := ctx.Err(); err != nil {
 		return out, false, err
 	}
+	deadline, hasDeadline := ctx.Deadline()
 
 	Lock(&q.mu)
+	now, allowed := time.Now(), forever // the clock is read under the lock, so that it never runs back
+	if hasDeadline {
+		allowed = min(deadline.Sub(now), forever)
+	}
+	if allowed <= 0 { // on a busy machine, a context's timer can be late
+		q.mu.Unlock()
+		return out, false, context.DeadlineExceeded
+	}
 	if q.schedule.startAlone() {
 		tookLastThread := q.schedule.freeThreads() == 0
 		q.mu.Unlock()
@@ -97,24 +101,16 @@ func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out,
 	case err = <-r.done:
 		defer q.requests.Put(r)
 	case <-ctx.Done(): // if the call is already in a batch, it is hashed for nobody
-		now = time.Now()
 		Lock(&q.mu)
+		now = time.Now()
 		r.leave(now, errors.Is(ctx.Err(), context.DeadlineExceeded))
 		q.dispatchAndUnlock(now)
 		return out, false, ctx.Err()
 	}
-	if errors.Is(err, q.config.ErrBusy) {
-		err = cmp.Or(expired(ctx, allowed-time.Since(now)), err)
+	if errors.Is(err, q.config.ErrBusy) && time.Since(now) >= allowed {
+		err = context.DeadlineExceeded
 	}
 	return r.out, q.config.Width > 1, err
-}
-
-// expired is ctx.Err, but for a timer that is late, as it can be on a busy machine.
-func expired(ctx context.Context, left time.Duration) error {
-	if left <= 0 {
-		return cmp.Or(ctx.Err(), context.DeadlineExceeded)
-	}
-	return ctx.Err()
 }
 
 func (q *Queue[In, Out]) hashAlone(ctx context.Context, in In, start time.Time, tookLastThread bool) (out Out, err error) {
@@ -125,8 +121,8 @@ func (q *Queue[In, Out]) hashAlone(ctx context.Context, in In, start time.Time, 
 	}
 	err = q.config.ErrExited // unless the hash returns
 	defer func() {
-		now := time.Now()
 		q.mu.Lock()
+		now := time.Now()
 		q.schedule.endAlone(start, now, err == nil)
 		q.dispatchAndUnlock(now)
 	}()
@@ -159,8 +155,8 @@ func (q *Queue[In, Out]) serve(b *batch[In, Out], start time.Time) {
 			r.out = b.out[i]
 			r.done <- err
 		}
-		now := time.Now()
 		q.mu.Lock()
+		now := time.Now()
 		q.schedule.endBatch(len(b.calls), start, now, err == nil)
 		q.batches.Put(b)
 		q.dispatchAndUnlock(now)

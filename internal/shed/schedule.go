@@ -59,35 +59,33 @@ func (l *line) admits(now time.Time, allowed, expected time.Duration) bool {
 		if wait < allowed/2 || expected < allowed {
 			return true
 		}
-		l.noteOverload(now, wait) // sooner than a loss would, with half as many goroutines waiting
+		l.noteOverload(now, wait, allowed) // sooner than a loss would, with half as many goroutines waiting
 	}
 	// A stall or a burst causes only a short run of refusals, and the next calls may well have time.
-	isLasting := !l.isInLull(now) && l.lastShed.Sub(l.firstShed) > l.overdue/4
+	isLasting := now.Sub(l.lastShed) < allowed/4 && l.lastShed.Sub(l.firstShed) > allowed/8
 	switch {
 	case wait < allowed/2 && !isLasting:
 	case wait < allowed && l.credit >= 1:
 		l.credit--
 	default:
-		l.shed(now)
+		l.shed(now, allowed)
 		return false
 	}
 	return true
 }
 
-func (l *line) isInLull(now time.Time) bool { return now.Sub(l.lastShed) > l.overdue/8 }
-
-func (l *line) shed(now time.Time) {
-	if l.isInLull(now) {
+func (l *line) shed(now time.Time, allowed time.Duration) {
+	if now.Sub(l.lastShed) > max(allowed, l.overdue)/4 {
 		l.firstShed = now
 	}
 	l.lastShed = now
 }
 
-func (l *line) noteOverload(now time.Time, wait time.Duration) {
+func (l *line) noteOverload(now time.Time, wait, allowed time.Duration) {
 	if l.overdue == 0 {
 		l.credit = 0
 	}
-	l.shed(now)
+	l.shed(now, allowed)
 	l.overdue = max(l.overdue, wait)
 }
 
@@ -100,7 +98,7 @@ func (c *call) leave(now time.Time, lost bool) {
 	l.calls.Remove(c.element)
 	c.element = nil
 	if lost {
-		l.noteOverload(now, now.Sub(c.arrived))
+		l.noteOverload(now, now.Sub(c.arrived), c.allowed)
 	}
 }
 
