@@ -1,10 +1,16 @@
 // Package stratum turns the jobs and submits of Stratum v1 into work to hash, for
-// pools and miners alike. It has no sockets, and imports no family.
+// pools and miners alike, and a share into a block that the node takes. It has no
+// sockets, and imports no family.
 //
-// [Job] and [Submit] are the params of mining.notify and mining.submit in
-// Bitcoin's dialect, which sha256d, scrypt and yescrypt coins speak. [KawPowJob]
-// and [KawPowSubmit] are those of KawPow's dialect. Each marshals to and from its
-// JSON array. A [Session] joins a job and a submit into a header or a share.
+// Each dialect has a job and a submit, which marshal to and from their JSON arrays:
+//   - [Job] and [Submit] in Bitcoin's, which sha256d, scrypt and yescrypt coins speak;
+//   - [KawPowJob] and [KawPowSubmit] in KawPow's;
+//   - [EthashJob] and [EthashSubmit] in ETHPROXY, and with an Ethash node;
+//   - [EthStratumJob] and [EthStratumSubmit] in EthereumStratum/1.0.0.
+//
+// A [Session] joins a job and a submit into a header or a share; in ETHPROXY, the
+// job does. A [Body] reads a node's template and completes the block. For merged
+// mining, an [AuxTree] commits to other chains' blocks, and proves their work.
 //
 // # What the parsers take
 //
@@ -14,19 +20,21 @@
 //
 // A JSON number in place of hex is refused, since it could be in either base. So
 // is hex of the wrong length, except where a type says otherwise, and null in
-// place of the params. An error names the field, quotes at most 40 bytes of
-// it, and leaves the receiver as it was.
+// place of the params or the result. An error names the field, quotes at most 40
+// bytes of it, and leaves the receiver as it was.
 //
 // # Limits
 //
+//	the template of a Body         1 GiB
 //	the params of a Job            4 MiB
-//	any other params               16 KiB
+//	any other params or result     16 KiB
 //	Coinb1 and Coinb2, each        512 KiB
 //	Branches                       32
 //	Extranonce2                    64 bytes
 //	an ID's Text                   256 bytes
 //	Worker                         1024 bytes
 //
-// Params are measured before they are read or copied, and hex and branches before
-// they are decoded. Marshalling has the same limits, so what it writes can be read.
+// Params and results are measured before they are read or copied, and hex and
+// branches before they are decoded. Marshalling has the same limits, so what it
+// writes can be read.
 package stratum

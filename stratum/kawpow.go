@@ -5,8 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/powhash/powhash"
 )
@@ -54,9 +52,9 @@ func (j *KawPowJob) UnmarshalJSON(params []byte) error {
 		ID:         r.id(items[0]),
 		HeaderHash: r.hash("header hash", items[1]),
 		Seed:       r.hash("epoch seed", items[2]),
-		Target:     r.target(items[3]),
+		Target:     r.optionalTarget(items[3]),
 		Clean:      r.flag("clean", items[4]),
-		Height:     r.height(items[5]),
+		Height:     r.wholeNumber("height", items[5], 64),
 	}
 	if !isBlank(items[6]) {
 		read.Bits = r.paddedUint32("bits", items[6])
@@ -68,32 +66,11 @@ func (j *KawPowJob) UnmarshalJSON(params []byte) error {
 	return nil
 }
 
-func (r *reader) target(it item) (target powhash.Target) {
+func (r *reader) optionalTarget(it item) powhash.Target {
 	if isBlank(it) {
-		return target
+		return powhash.Target{}
 	}
-	r.padded(target[:], "target", it)
-	if target == (powhash.Target{}) {
-		r.refuse("target", it, "is zero")
-	}
-	return target
-}
-
-func (r *reader) height(it item) uint64 {
-	text := strings.ToLower(strings.TrimSpace(string(contents(it))))
-	digits, isHex := strings.CutPrefix(text, "0x")
-	base := 16
-	if !isHex {
-		digits, base = strings.TrimSuffix(text, ".0"), 10
-	}
-	height, err := strconv.ParseUint(digits, base, 64)
-	switch {
-	case err != nil:
-		r.refuse("height", it, "is not a whole number of 64 bits")
-	case !isHex && len(digits) > 1 && digits[0] == '0':
-		r.refuse("height", it, "has leading zeros, so could be decimal or hex")
-	}
-	return height
+	return r.target(it)
 }
 
 // A KawPowSubmit is the params of mining.submit in KawPow's dialect:

@@ -5,6 +5,7 @@ import "fmt"
 // The limits that the package's comment states. The params have room for every
 // field at its limit, with each byte of text escaped.
 const (
+	maxTemplate     = 1 << 30
 	maxJobParams    = 4 << 20
 	maxParams       = 16 << 10
 	maxCoinbasePart = 512 << 10

@@ -1,12 +1,16 @@
 package stratum
 
-import "crypto/sha256"
+import (
+	"crypto/sha256"
+	"slices"
+)
 
 // Branches returns a [Job]'s merkle branches. The txids are those of the
 // transactions after the coinbase, in the block's order, and are not changed.
 //
 // Each txid is in a header's byte order, the reverse of what a node's RPC shows.
 // Take getblocktemplate's "txid" and not its "hash", which covers the witness.
+// [Body.Branches] does both.
 func Branches(txids [][32]byte) [][32]byte {
 	var branches [][32]byte
 	// A level of the tree is held without its first node, which depends on the coinbase.
@@ -32,12 +36,18 @@ func parent(left, right [32]byte) [32]byte {
 	return doubleSHA256(pair[:])
 }
 
-func merkleRoot(coinbase []byte, branches [][32]byte) [32]byte {
-	root := doubleSHA256(coinbase)
+func merkleRoot(coinbaseTxID [32]byte, branches [][32]byte) [32]byte {
+	root := coinbaseTxID
 	for _, branch := range branches {
 		root = parent(root, branch)
 	}
 	return root
+}
+
+// reversed turns the byte order that RPC shows into a header's, and back.
+func reversed(hash [32]byte) [32]byte {
+	slices.Reverse(hash[:])
+	return hash
 }
 
 func doubleSHA256(data []byte) [32]byte {

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/powhash/powhash"
 )
 
-// An item is one JSON value of an array. It is nil past the array's end.
+// An item is one JSON value of an array or an object. It is nil if there is none.
 type item = json.RawMessage
 
 // splitParams fills items, a pointer to a Go array of them. What does not fit is
@@ -24,6 +27,20 @@ func splitParams(params []byte, limit int, items any) error {
 	}
 	if err := json.Unmarshal(params, items); err != nil {
 		return fmt.Errorf("the params are not JSON: %w", err)
+	}
+	return nil
+}
+
+// splitResult fills members, a pointer to a struct or a map of items, from a node's result.
+func splitResult(result []byte, limit int, members any) error {
+	if err := checkSize("the result", len(result), limit); err != nil {
+		return err
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(result), []byte("{")) {
+		return fmt.Errorf("the result %s is not an object", quote(result))
+	}
+	if err := json.Unmarshal(result, members); err != nil {
+		return fmt.Errorf("the result is not JSON: %w", err)
 	}
 	return nil
 }
@@ -50,6 +67,10 @@ func isNumber(it item) bool { return len(it) > 0 && strings.IndexByte("-01234567
 func contents(it item) []byte {
 	if !isString(it) {
 		return it
+	}
+	// A template is megabytes of plain strings, which need no second parse.
+	if bytes.IndexByte(it, '\\') < 0 && utf8.Valid(it) {
+		return it[1 : len(it)-1]
 	}
 	var text string
 	if json.Unmarshal(it, &text) != nil {
@@ -131,6 +152,13 @@ func (r *reader) bytes(field string, it item, limit int) []byte {
 	return decoded
 }
 
+func (r *reader) optionalBytes(field string, it item, limit int) []byte {
+	if isBlank(it) {
+		return nil
+	}
+	return r.bytes(field, it, limit)
+}
+
 // exact fills dst from just as many digits as that takes.
 func (r *reader) exact(dst []byte, field string, it item) {
 	digits := r.digits(field, it)
@@ -142,16 +170,18 @@ func (r *reader) exact(dst []byte, field string, it item) {
 	r.check(err)
 }
 
-// padded fills dst with a big-endian number whose leading zeros may be left out.
-func (r *reader) padded(dst []byte, field string, it item) {
+// padded fills dst with a big-endian number whose leading zeros may be left out,
+// and returns how many were.
+func (r *reader) padded(dst []byte, field string, it item) (missing int) {
 	digits := r.digits(field, it)
-	missing := 2*len(dst) - len(digits)
+	missing = 2*len(dst) - len(digits)
 	if len(digits) == 0 || missing < 0 {
 		r.refuse(field, it, fmt.Sprintf("has %d hex digits, not 1 to %d", len(digits), 2*len(dst)))
-		return
+		return 0
 	}
 	_, err := hex.Decode(dst, append(bytes.Repeat([]byte("0"), missing), digits...))
 	r.check(err)
+	return missing
 }
 
 func (r *reader) hash(field string, it item) (hash [32]byte) {
@@ -175,6 +205,37 @@ func (r *reader) paddedUint32(field string, it item) uint32 {
 	var b [4]byte
 	r.padded(b[:], field, it)
 	return binary.BigEndian.Uint32(b[:])
+}
+
+// target reads a big-endian target whose leading zeros may be left out.
+func (r *reader) target(it item) (target powhash.Target) {
+	r.padded(target[:], "target", it)
+	return r.nonzero("target", it, target)
+}
+
+func (r *reader) nonzero(field string, it item, target powhash.Target) powhash.Target {
+	if target == (powhash.Target{}) {
+		r.refuse(field, it, "is zero")
+	}
+	return target
+}
+
+// wholeNumber reads a number that is in quotes or not, and is hex only after 0x.
+func (r *reader) wholeNumber(field string, it item, bits int) uint64 {
+	text := strings.ToLower(strings.TrimSpace(string(contents(it))))
+	digits, isHex := strings.CutPrefix(text, "0x")
+	base := 16
+	if !isHex {
+		digits, base = strings.TrimSuffix(text, ".0"), 10
+	}
+	n, err := strconv.ParseUint(digits, base, bits)
+	switch {
+	case err != nil:
+		r.refuse(field, it, fmt.Sprintf("is not a whole number of %d bits", bits))
+	case !isHex && len(digits) > 1 && digits[0] == '0':
+		r.refuse(field, it, "has leading zeros, so could be decimal or hex")
+	}
+	return n
 }
 
 func (r *reader) flag(field string, it item) bool {

@@ -1,7 +1,7 @@
 package stratum
 
 import (
-	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -16,15 +16,17 @@ const (
 )
 
 // A Session is what a connection has agreed on. A new extranonce applies only to
-// later jobs, so keep each job with the Session that it was sent in.
+// later jobs, so keep each job with the Session that it was sent in. A new version
+// mask applies at once, to all jobs (BIP 310), so copy the latest into that Session.
 //
 // Its methods change nothing, and their results share no memory with their
 // arguments, so any number of goroutines may call them.
 type Session struct {
-	Extranonce1     []byte // in KawPow's dialect, the leading bytes of every nonce
+	Extranonce1     []byte // in KawPow's dialect and EthereumStratum, the leading bytes of every nonce
 	Extranonce2Size int    // 0 to 64
-	VersionMask     uint32 // the bits that mining.configure lets the miner roll
+	VersionMask     uint32 // the bits that mining.configure lets the miner roll; keep the jobs' own bits out of it
 	Sapling         bool   // Koto: from version 5 on, the header ends with the job's SaplingRoot
+	SingleSHA256    bool   // Groestlcoin: the coinbase's txid is one SHA-256, not two
 }
 
 // Work returns the block header that a submit stands for, with the submit's time
@@ -48,7 +50,7 @@ func (s Session) Work(j Job, sub Submit) (powhash.Work, error) {
 		return powhash.Work{}, err
 	}
 
-	root := merkleRoot(s.Coinbase(j, sub), j.Branches)
+	root := merkleRoot(s.txid(s.Coinbase(j, sub)), j.Branches)
 	header := binary.LittleEndian.AppendUint32(make([]byte, 0, headerSize), version)
 	header = append(header, j.PrevHash[:]...)
 	header = append(header, root[:]...)
@@ -59,6 +61,13 @@ func (s Session) Work(j Job, sub Submit) (powhash.Work, error) {
 		header = append(header, j.SaplingRoot...)
 	}
 	return powhash.Work{Header: header}, nil
+}
+
+func (s Session) txid(coinbase []byte) [32]byte {
+	if s.SingleSHA256 {
+		return sha256.Sum256(coinbase)
+	}
+	return doubleSHA256(coinbase)
 }
 
 // check looks for the caller's faults first, so that no miner is blamed for one.
@@ -82,25 +91,4 @@ func (s Session) check(sub Submit) error {
 // It checks nothing, so call it for a submit that [Session.Work] has taken.
 func (s Session) Coinbase(j Job, sub Submit) []byte {
 	return slices.Concat(j.Coinb1, s.Extranonce1, sub.Extranonce2, j.Coinb2)
-}
-
-// KawPowShare returns the share that a submit claims. Its height, header hash and
-// target are the job's, so set its Target yourself if the job has none.
-//
-// A nonce that does not begin with Extranonce1, and a header hash other than the
-// job's, are [ErrSubmit]. An Extranonce1 longer than a nonce is the caller's
-// error. The session's other fields are ignored.
-func (s Session) KawPowShare(j KawPowJob, sub KawPowSubmit) (powhash.Share, error) {
-	var nonce [8]byte
-	binary.BigEndian.PutUint64(nonce[:], sub.Nonce)
-	switch {
-	case len(s.Extranonce1) > len(nonce):
-		return powhash.Share{}, fmt.Errorf("stratum: the session's Extranonce1 has %d bytes, but a nonce has %d", len(s.Extranonce1), len(nonce))
-	case !bytes.HasPrefix(nonce[:], s.Extranonce1):
-		return powhash.Share{}, badSubmit(fmt.Errorf("nonce %x does not begin with the extranonce %x", nonce, s.Extranonce1))
-	case sub.HeaderHash != j.HeaderHash:
-		return powhash.Share{}, badSubmit(fmt.Errorf("header hash %x is not the job's", sub.HeaderHash))
-	}
-	work := powhash.Work{Header: binary.LittleEndian.AppendUint64(j.HeaderHash[:], sub.Nonce), Height: j.Height}
-	return powhash.Share{Work: work, Mix: sub.Mix, Target: j.Target}, nil
 }
