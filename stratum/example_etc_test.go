@@ -3,30 +3,28 @@ package stratum_test
 import (
 	"context"
 	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"log"
 	"math/big"
-	"strings"
 
 	"golang.org/x/crypto/sha3"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
+	"github.com/powhash/powhash/stratum"
 )
 
 // An EthereumStratum/1.0.0 submit becomes the header of Ethereum Classic's block
-// 1,920,000. Ethash's dialects reverse nothing, so they need none of this package. The
-// header is real to the byte. The names, the difficulty and the extranonce are made up.
+// 1,920,000. The header is real to the byte. The names, the difficulty and the
+// extranonce are made up.
 func Example_ethereumClassic() {
 	ctx := context.Background()
 	hasher := must(ethash.Etchash.New(ctx, powhash.Config{}))
 	defer hasher.Close()
 	verifier := powhash.NewVerifier(hasher)
 
-	// On each template. A node's eth_getWork gives the header hash and the block's
-	// target ready made.
+	// On each template. The node keeps these fields, and its eth_getWork gives the job.
 	const height = 1_920_000
 	difficulty := big.NewInt(62413376722602)
 	fields := [][]byte{
@@ -44,38 +42,46 @@ func Example_ethereumClassic() {
 		fromHex("578f7aa7"),                       // time
 		fromHex("e4b883e5bda9e7a59ee4bb99e9b1bc"), // extra data
 	}
-	headerHash := keccak256(rlpList(fields))
-	blockTarget := must(ethash.TargetFromDifficulty(difficulty))
-	if err := verifier.Follow(height-1, height); err != nil {
+	job := stratum.EthashJob{
+		HeaderHash: keccak256(rlpList(fields)),
+		Seed:       must(ethash.Etchash.EpochSeed(height)),
+		Target:     must(ethash.TargetFromDifficulty(difficulty)),
+		Height:     height,
+	}
+	blockTarget := job.Target
+	if err := verifier.Follow(job.Height-1, job.Height); err != nil {
 		log.Panic(err)
 	}
 
 	// On each connection.
-	const extranonce = "0527"
-	shareTarget := must(ethash.Etchash.Diff1().AtDifficulty(2))
+	session := stratum.Session{Extranonce1: fromHex("0527")}
+	job.Target = must(ethash.Etchash.Diff1().AtDifficulty(2))
+	notify := stratum.EthStratumJob{ID: stratum.ID{Text: "1f"}, Seed: job.Seed, HeaderHash: job.HeaderHash, Clean: true}
 
 	// On each submit: the worker, the job, and the rest of the nonce. There is no mix.
-	var params [3]string
-	if err := json.Unmarshal([]byte(`["worker", "1f", "6a600980199d"]`), &params); err != nil {
+	var submit stratum.EthStratumSubmit
+	if err := submit.UnmarshalJSON([]byte(`["worker", "1f", "6a600980199d"]`)); err != nil {
 		log.Panic(err)
 	}
-	nonce, err := hex.DecodeString(extranonce + strings.TrimPrefix(strings.ToLower(params[2]), "0x"))
-	if err != nil || len(nonce) != 8 {
-		fmt.Println("a malformed nonce")
-		return
+	if submit.JobID.Text != notify.ID.Text {
+		log.Panic("job not found")
 	}
-	work := ethash.NewWork(headerHash, binary.BigEndian.Uint64(nonce), height)
-	outcome := must(verifier.Verify(ctx, powhash.Share{Work: work, Target: shareTarget, NoMix: true}))
+	share, nonce, err := session.EthStratumShare(job, submit)
+	if err != nil {
+		log.Panic(err)
+	}
+	outcome := must(verifier.Verify(ctx, share))
 	fmt.Println(outcome.Verdict, outcome.Digest)
 
 	if outcome.Verdict == powhash.Accepted && blockTarget.MetBy(outcome.Digest) {
-		fmt.Printf("eth_submitWork: %#x %#x %#x\n", nonce, headerHash, outcome.Mix)
-		header := rlpList(append(fields, outcome.Mix[:], nonce))
+		params := stratum.EthashSubmit{Nonce: nonce, HeaderHash: job.HeaderHash, Mix: outcome.Mix}
+		fmt.Printf("eth_submitWork: %s\n", must(json.Marshal(params)))
+		header := rlpList(append(fields, outcome.Mix[:], binary.BigEndian.AppendUint64(nil, nonce)))
 		fmt.Printf("a header of %d bytes, of block %x\n", len(header), keccak256(header))
 	}
 	// Output:
 	// Accepted 000000000002a1db17533963bfa8f5d9737a75f9fad89dacc02669134795ceee
-	// eth_submitWork: 0x05276a600980199d 0x56bbe5ca53ea2c21154d503488326899bf0d72e7e11e52e8a74a882f130bac0b 0xc52daa7054babe515b17ee98540c0889cf5e1595c5dd77496997ca84a68c8da1
+	// eth_submitWork: ["0x05276a600980199d","0x56bbe5ca53ea2c21154d503488326899bf0d72e7e11e52e8a74a882f130bac0b","0xc52daa7054babe515b17ee98540c0889cf5e1595c5dd77496997ca84a68c8da1"]
 	// a header of 530 bytes, of block 94365e3a8c0b35089c1d1195081fe7489b528a84b22199c916180db8b28ade7f
 }
 

@@ -22,12 +22,12 @@ func Example_ravencoin() {
 
 	// On each template. The header's first 80 bytes have Bitcoin's layout, with
 	// the height for a nonce, and the miner changes none of them.
-	template := getBlockTemplate("ravencoin-1220400")
+	template, body := getBlockTemplate("ravencoin-1220400")
 	coinbase := fromHex(template.CoinbaseTxn.Data)
 	fields := stratum.Job{
 		PrevHash: template.PreviousBlockHash.LE(),
 		Coinb1:   coinbase,
-		Branches: stratum.Branches(template.txids()),
+		Branches: body.Branches(),
 		Version:  template.Version,
 		Bits:     template.bits(),
 	}
@@ -63,8 +63,8 @@ func Example_ravencoin() {
 	fmt.Println(outcome.Verdict, outcome.Digest)
 
 	if outcome.Verdict == powhash.Accepted && must(powhash.TargetFromBits(job.Bits)).MetBy(outcome.Digest) {
-		block := progpow.AppendHeader(nil, prefix, submit.Nonce, outcome.Mix)
-		block = append(block, template.body(withWitness(coinbase))...)
+		header := progpow.AppendHeader(nil, prefix, submit.Nonce, outcome.Mix)
+		block := body.Block(header, coinbase)
 		fmt.Printf("submitblock: %d bytes, SHA-256 %x\n", len(block), sha256.Sum256(block))
 	}
 	// Output:

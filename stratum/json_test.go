@@ -309,6 +309,10 @@ func TestSmallestAndLargestRoundTrip(t *testing.T) {
 	checkRoundTrip(t, stratum.Submit{})
 	checkRoundTrip(t, stratum.KawPowJob{})
 	checkRoundTrip(t, stratum.KawPowSubmit{})
+	checkRoundTrip(t, stratum.EthashJob{Target: powhash.Target{31: 1}})
+	checkRoundTrip(t, stratum.EthashSubmit{})
+	checkRoundTrip(t, stratum.EthStratumJob{})
+	checkRoundTrip(t, stratum.EthStratumSubmit{})
 
 	// JSON takes six bytes for each of these.
 	id, worker := stratum.ID{Text: strings.Repeat("<", 256)}, strings.Repeat("<", 1024)
@@ -317,6 +321,8 @@ func TestSmallestAndLargestRoundTrip(t *testing.T) {
 	checkRoundTrip(t, stratum.Submit{Worker: worker, JobID: id, Extranonce2: part[:64], Rolled: true})
 	checkRoundTrip(t, stratum.KawPowJob{ID: id})
 	checkRoundTrip(t, stratum.KawPowSubmit{Worker: worker, JobID: id})
+	checkRoundTrip(t, stratum.EthStratumJob{ID: id})
+	checkRoundTrip(t, stratum.EthStratumSubmit{Worker: worker, JobID: id})
 }
 
 func TestMarshalRefusesWhatCannotBeRead(t *testing.T) {
@@ -341,6 +347,12 @@ func TestMarshalRefusesWhatCannotBeRead(t *testing.T) {
 		{stratum.KawPowJob{ID: notNumber}, "not a number"},
 		{stratum.KawPowSubmit{JobID: notNumber}, "not a number"},
 		{stratum.KawPowSubmit{Worker: strings.Repeat("w", 1025)}, "worker"},
+		{stratum.EthashJob{}, "the target is zero"},
+		{stratum.EthStratumJob{ID: notNumber}, "not a number"},
+		{stratum.EthStratumSubmit{JobID: notNumber}, "not a number"},
+		{stratum.EthStratumSubmit{Worker: strings.Repeat("w", 1025)}, "worker"},
+		{stratum.EthStratumSubmit{Omitted: -1}, "Omitted is -1"},
+		{stratum.EthStratumSubmit{Omitted: 16}, "Omitted is 16"},
 	} {
 		_, err := c.value.MarshalJSON()
 		checkError(t, err, c.want, false)

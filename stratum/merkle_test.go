@@ -12,17 +12,18 @@ import (
 )
 
 func TestBranchesGiveRealHeaders(t *testing.T) {
-	for _, name := range []string{"bitcoin-testnet4-40000", "litecoin-900000", "dogecoin-371337", "ravencoin-1220400"} {
-		block := getBlockTemplate(name)
+	for _, name := range []string{"bitcoin-testnet4-40000", "litecoin-900000", "dogecoin-371337", "ravencoin-1220400", "groestlcoin-2000000"} {
+		block, body := getBlockTemplate(name)
 		want := fromHex(block.Header)[:80]
 		job := stratum.Job{
 			PrevHash: block.PreviousBlockHash.LE(),
 			Coinb1:   fromHex(block.CoinbaseTxn.Data),
-			Branches: stratum.Branches(block.txids()),
+			Branches: body.Branches(),
 			Version:  binary.LittleEndian.Uint32(want),
 			Bits:     block.bits(),
 		}
-		work, err := stratum.Session{}.Work(job, stratum.Submit{Time: block.CurTime, Nonce: binary.LittleEndian.Uint32(want[76:])})
+		session := stratum.Session{SingleSHA256: name == "groestlcoin-2000000"}
+		work, err := session.Work(job, stratum.Submit{Time: block.CurTime, Nonce: binary.LittleEndian.Uint32(want[76:])})
 		if err != nil || !slices.Equal(work.Header, want) {
 			t.Errorf("%s: header %x, %v, want %x", name, work.Header, err, want)
 		}
