@@ -42,9 +42,15 @@ func (d bitcoin) withExtranonce(params values) (dialect, error) {
 	if err != nil || size < 0 || size > maxExtranonce {
 		return nil, fmt.Errorf("the size of extranonce2 is %.20q, not 0 to %d", params.at(1), maxExtranonce)
 	}
-	d.agreed.Extranonce2Size = size
-	d.agreed.Extranonce1, err = parseHex("extranonce1", params.at(0), 0, maxExtranonce)
-	return d, err
+	extranonce1, err := cli.Hex(params.at(0).String())
+	if err != nil {
+		return nil, fmt.Errorf("extranonce1: %w", err)
+	}
+	if len(extranonce1) > maxExtranonce {
+		return nil, fmt.Errorf("extranonce1 has %d bytes, not 0 to %d", len(extranonce1), maxExtranonce)
+	}
+	d.agreed.Extranonce1, d.agreed.Extranonce2Size = extranonce1, size
+	return d, nil
 }
 
 func (d bitcoin) readJob(params value) (n notice, err error) {

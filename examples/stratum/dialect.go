@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
 	"github.com/powhash/powhash/examples/internal/cli"
 	"github.com/powhash/powhash/progpow"
-	"github.com/powhash/powhash/stratum"
 )
 
 // A dialect is one kind of Stratum, with a user and an extranonce. It never changes.
@@ -90,41 +88,4 @@ func (p noncePrefix) job(work powhash.Work, submission func(powhash.Solution) re
 			return powhash.Job{Work: work, Start: p.value<<freeBits + n<<pieceBits, Count: 1 << pieceBits}, submission
 		},
 	}
-}
-
-// parseHex reads from least to most bytes.
-func parseHex(name string, v value, least, most int) ([]byte, error) {
-	digits := cli.Digits(v.String())
-	switch {
-	case least == most && len(digits) != 2*least:
-		return nil, fmt.Errorf("%s has %d hex digits, not %d", name, len(digits), 2*least)
-	case len(digits) < 2*least || len(digits) > 2*most:
-		return nil, fmt.Errorf("%s has %d hex digits, not %d to %d", name, len(digits), 2*least, 2*most)
-	}
-	b, err := cli.Hex(digits)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return b, nil
-}
-
-func parseHash(name string, v value) (hash [32]byte, err error) {
-	b, err := parseHex(name, v, 32, 32)
-	copy(hash[:], b)
-	return hash, err
-}
-
-func parseJobID(v value) (id stratum.ID, err error) {
-	err = id.UnmarshalJSON(v)
-	return id, err
-}
-
-// parseShortTarget reads a target whose leading zeros may have been left out.
-func parseShortTarget(v value) (powhash.Target, error) {
-	digits := cli.Digits(v.String())
-	target, err := powhash.ParseTarget(strings.Repeat("0", max(64-len(digits), 0)) + digits)
-	if err == nil && target == (powhash.Target{}) {
-		err = errors.New("the target is zero")
-	}
-	return target, err
 }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
 	"slices"
+
+	"github.com/powhash/powhash/examples/internal/cli"
 )
 
 const equityPayHeaderSize = 181
@@ -12,9 +14,9 @@ const equityPayHeaderSize = 181
 // of its header. The third item is the state root and the UTXO root, in prevhash's order.
 func cutEquityPayRoots(params value) (rest value, tail []byte, err error) {
 	items := params.values()
-	roots, err := parseHex("the third item", items.at(2), 64, 64)
-	if err != nil {
-		return nil, nil, fmt.Errorf("EquityPay's header needs the state and UTXO roots, but %w", err)
+	roots, err := cli.Hex(items.at(2).String())
+	if err != nil || len(roots) != 64 {
+		return nil, nil, errors.New("EquityPay's header needs the state and UTXO roots, but the third item is not 128 hex digits")
 	}
 	for word := range slices.Chunk(roots, 4) {
 		slices.Reverse(word)

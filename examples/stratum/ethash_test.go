@@ -52,7 +52,7 @@ func TestEthashDialects(t *testing.T) {
 		{newETHProxy(ethash.Ethash, "me"), proxyJob + `,"0x18a2270"]`, "not that of ethash at height 25830000"},
 		{newETHProxy(progpow.ProgPoWZ, "me"), proxyJob + `]`, "not a height"},
 		{proxy, `[]`, "no work"},
-		{proxy, `["0x12"]`, "the header hash has 2 hex digits, not 64"},
+		{proxy, `["0x12"]`, `header hash "0x12" has 2 hex digits, not 64`},
 		{niceHash, `["1f","` + etcHash + `","` + etcSeed + `",true]`, "that of no epoch"},
 	} {
 		if _, err := c.dialect.readJob(value(c.job)); err == nil || !strings.Contains(err.Error(), c.says) {

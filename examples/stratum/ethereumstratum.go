@@ -1,11 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
+	"github.com/powhash/powhash/stratum"
 )
 
 // ethereumStratum is NiceHash's dialect for Ethash. Its jobs have no height and no
@@ -27,22 +27,18 @@ func (d ethereumStratum) withExtranonce(params values) (_ dialect, err error) {
 	return d, err
 }
 
-// The params are id, epoch seed, header hash and clean.
 func (d ethereumStratum) readJob(params value) (notice, error) {
-	items := params.values()
-	id, idErr := parseJobID(items.at(0))
-	seed, seedErr := parseHash("the epoch seed", items.at(1))
-	headerHash, hashErr := parseHash("the header hash", items.at(2))
-	if err := cmp.Or(idErr, seedErr, hashErr); err != nil {
+	var j stratum.EthStratumJob
+	if err := j.UnmarshalJSON(params); err != nil {
 		return notice{}, err
 	}
-	height, err := d.algorithm.HeightOfSeed(seed)
+	height, err := d.algorithm.HeightOfSeed(j.Seed)
 	if err != nil {
 		return notice{}, err
 	}
-	n := notice{clean: items.at(3).truthy(), news: newsWithoutHeight(headerHash)}
-	n.job = d.prefix.job(ethash.NewWork(headerHash, 0, height), func(s powhash.Solution) request {
-		return newRequest(submit, d.user, id, fmt.Sprintf("%016x", s.Nonce)[d.prefix.digits:])
+	n := notice{clean: j.Clean, news: newsWithoutHeight(j.HeaderHash)}
+	n.job = d.prefix.job(ethash.NewWork(j.HeaderHash, 0, height), func(s powhash.Solution) request {
+		return request{Method: submit, Params: stratum.EthStratumSubmit{Worker: d.user, JobID: j.ID, Nonce: s.Nonce, Omitted: d.prefix.digits}}
 	})
 	return n, nil
 }

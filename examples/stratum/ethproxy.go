@@ -1,14 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
+	"github.com/powhash/powhash/stratum"
 )
 
 // The requests of ETHPROXY.
@@ -41,48 +40,36 @@ func (ethProxy) withExtranonce(values) (dialect, error) {
 	return nil, errors.New("ETHPROXY has no extranonce")
 }
 
-// The items are header hash, epoch seed, share target and, from some pools, height.
 func (d ethProxy) readJob(params value) (notice, error) {
-	items := params.values()
-	if len(items) == 0 {
+	if len(params.values()) == 0 {
 		return notice{}, errors.New("the pool has no work") // as from a Zano node that is catching up
 	}
-	headerHash, hashErr := parseHash("the header hash", items.at(0))
-	seed, seedErr := parseHash("the epoch seed", items.at(1))
-	target, targetErr := parseShortTarget(items.at(2))
-	if err := cmp.Or(hashErr, seedErr, targetErr); err != nil {
+	var j stratum.EthashJob
+	if err := j.UnmarshalJSON(params); err != nil {
 		return notice{}, err
 	}
-
-	n := notice{target: target}
-	height, err := parseHeight(items.at(3))
-	if err == nil {
-		n.news = fmt.Sprint("new block, at height ", height)
-		err = checkSeed(d.algorithm, seed, height)
-	} else if a, ok := d.algorithm.(*ethash.Algorithm); ok {
-		n.news = newsWithoutHeight(headerHash)
-		height, err = a.HeightOfSeed(seed)
-	}
+	height, err := d.heightOf(j)
 	if err != nil {
 		return notice{}, err
 	}
+	n := notice{target: j.Target, news: fmt.Sprint("new block, at height ", j.Height)}
+	if j.Height == 0 {
+		n.news = newsWithoutHeight(j.HeaderHash)
+	}
 	// ProgPoW's Work is laid out as Ethash's is.
-	n.job = noncePrefix{}.job(ethash.NewWork(headerHash, 0, height), func(s powhash.Solution) request {
-		r := newRequest(submitWork, fmt.Sprintf("0x%016x", s.Nonce), fmt.Sprintf("0x%x", headerHash), fmt.Sprintf("0x%x", s.Mix))
-		r.Worker = d.worker
-		return r
+	n.job = noncePrefix{}.job(ethash.NewWork(j.HeaderHash, 0, height), func(s powhash.Solution) request {
+		return request{Method: submitWork, Params: stratum.EthashSubmit{Nonce: s.Nonce, HeaderHash: j.HeaderHash, Mix: s.Mix}, Worker: d.worker}
 	})
 	return n, nil
 }
 
-// parseHeight reads a JSON number, or hex after 0x. Other text could be in either base.
-func parseHeight(v value) (uint64, error) {
-	height, err := strconv.ParseUint(string(v), 10, 64)
-	if digits, ok := strings.CutPrefix(strings.ToLower(v.String()), "0x"); ok {
-		height, err = strconv.ParseUint(digits, 16, 64)
+// heightOf returns the job's height. If it has none, any height of its epoch serves for Ethash.
+func (d ethProxy) heightOf(j stratum.EthashJob) (uint64, error) {
+	if j.Height != 0 {
+		return j.Height, checkSeed(d.algorithm, j.Seed, j.Height)
 	}
-	if err != nil {
-		return 0, errors.New("the fourth item is not a height, which ProgPoW needs")
+	if a, ok := d.algorithm.(*ethash.Algorithm); ok {
+		return a.HeightOfSeed(j.Seed)
 	}
-	return height, nil
+	return 0, errors.New("the fourth item is not a height, which ProgPoW needs")
 }

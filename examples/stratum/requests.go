@@ -2,10 +2,14 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/examples/internal/cli"
 )
 
 // A redirect ends a connection at the pool's wish.
@@ -71,12 +75,18 @@ func (s *session) handleDifficulty(v value) error {
 	return err
 }
 
+// The target's leading zeros may have been left out.
 func (s *session) handleTarget(v value) error {
-	target, err := parseShortTarget(v)
-	if err == nil {
-		s.takeTarget(target)
+	digits := cli.Digits(v.String())
+	target, err := powhash.ParseTarget(strings.Repeat("0", max(64-len(digits), 0)) + digits)
+	if err != nil {
+		return err
 	}
-	return err
+	if target == (powhash.Target{}) {
+		return errors.New("the target is zero")
+	}
+	s.takeTarget(target)
+	return nil
 }
 
 func (s *session) handleExtranonce(params values) error {
