@@ -11,12 +11,13 @@ import (
 // address pays to a key hash of zeros, on either chain's test networks.
 const address = "mfWxJ45yp2SFn7UciZyNpvDKrzbhyfKrY8"
 
-// A node is btcd or ltcd, alone on a new regtest chain.
+// A node is btcd, ltcd or litecoind, on a new regtest chain.
 type node struct {
 	*process
 	url string
 }
 
+// startNode starts btcd or ltcd, with no peers.
 func startNode(t *testing.T, name string) *node {
 	t.Helper()
 	folder := t.TempDir()
@@ -29,22 +30,40 @@ func startNode(t *testing.T, name string) *node {
 	return n
 }
 
-func (n *node) call(method string, params ...any) (r reply) {
+// post decodes the node's whole answer into r.
+func (n *node) post(r any, method string, params []any) error {
 	body, err := json.Marshal(map[string]any{"jsonrpc": "1.0", "id": 1, "method": method, "params": append([]any{}, params...)})
 	if err != nil {
-		return failure(err)
+		return err
 	}
 	response, err := (&http.Client{Timeout: patience}).Post(n.url, "application/json", bytes.NewReader(body))
 	if err != nil {
-		return failure(err)
+		return err
 	}
 	defer response.Body.Close()
 	decoder := json.NewDecoder(response.Body)
 	decoder.UseNumber()
-	if err := decoder.Decode(&r); err != nil {
+	return decoder.Decode(r)
+}
+
+func (n *node) call(method string, params ...any) (r reply) {
+	if err := n.post(&r, method, params); err != nil {
 		return failure(err)
 	}
 	return r
+}
+
+func (n *node) askVerbatim(method string, params ...any) json.RawMessage {
+	n.t.Helper()
+	var r struct {
+		Result json.RawMessage
+		Error  *rpcError
+	}
+	check(n.t, n.post(&r, method, params))
+	if r.Error != nil {
+		n.t.Fatalf("%s: %s", method, r.Error.Message)
+	}
+	return r.Result
 }
 
 func (n *node) ask(method string, params ...any) any {

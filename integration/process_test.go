@@ -15,6 +15,13 @@ import (
 // patience is far more than any step needs, for the sake of a busy machine.
 const patience = 2 * time.Minute
 
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // installed returns the path of something that the run script has put in place.
 func installed(t *testing.T, path string) string {
 	t.Helper()

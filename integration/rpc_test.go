@@ -2,6 +2,7 @@ package integration
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -17,6 +18,13 @@ type request struct {
 type reply struct {
 	Result any       `json:"result"`
 	Error  *rpcError `json:"error"`
+}
+
+func (r reply) String() string {
+	if r.Error != nil {
+		return r.Error.Message
+	}
+	return fmt.Sprint(r.Result)
 }
 
 type rpcError struct {
