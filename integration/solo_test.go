@@ -53,6 +53,7 @@ func newSoloPool(t *testing.T, n *node, algorithm powhash.Algorithm) *soloPool {
 type candidate struct {
 	template                template
 	header, coinbase, block []byte
+	proposal                []byte // the job's block without any work
 }
 
 // getBlockTemplate returns the result as the node wrote it.
@@ -69,6 +70,11 @@ func (p *soloPool) build(result []byte) (c candidate) {
 	check(p.t, json.Unmarshal(result, &body))
 	job := p.newJob(c.template, body)
 	p.session.VersionMask &^= job.Version // both nodes signal with bits of the mask
+
+	trial := stratum.Submit{Extranonce2: make([]byte, p.session.Extranonce2Size), Time: job.Time}
+	unmined, err := p.session.Work(job, trial)
+	check(p.t, err)
+	c.proposal = body.Block(unmined.Header, p.session.Coinbase(job, trial))
 
 	// Regtest's own target is met by every other digest.
 	shareTarget := powhash.Target{0x0f}
@@ -133,7 +139,7 @@ func (p *soloPool) mine(notify []byte, target powhash.Target) []byte {
 
 // propose is the dry run. Unlike submitblock, it adds no missing witness.
 func (p *soloPool) propose(c candidate) reply {
-	return p.node.call("getblocktemplate", map[string]any{"mode": "proposal", "data": hex.EncodeToString(c.block)})
+	return p.node.call("getblocktemplate", map[string]any{"mode": "proposal", "data": hex.EncodeToString(c.proposal)})
 }
 
 // extend mines the node's template, and wants that very block as the chain's next.
