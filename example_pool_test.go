@@ -18,7 +18,7 @@ import (
 	"github.com/powhash/powhash/sha256d"
 )
 
-// The examples in this file are those of docs/pools.md.
+// The examples in this file are those of docs/pools.md and docs/stratum.md.
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -106,7 +106,7 @@ func (b Body) Branches() [][32]byte { return slices.Clone(b.branches) }
 // job on the node, as a proposal to getblocktemplate.
 //
 // The coinbase gets the witness of BIP 141 if all of these hold:
-//   - the template has "weightlimit", which tells that segwit is active;
+//   - the template has a "weightlimit" above 0, which tells that segwit is active;
 //   - the coinbase holds the template's "default_witness_commitment";
 //   - the coinbase's bytes 2 to 36, counted from 0, are 00 00 01 and zeros: it has
 //     a plain version, and no witness yet.

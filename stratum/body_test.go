@@ -144,6 +144,7 @@ func TestCoinbaseGetsAWitnessOnlyWhereItMust(t *testing.T) {
 		{"segwit", segwit, plain, true},
 		{"btcd's bare hash", `"weightlimit":4000000,"default_witness_commitment":"` + wordsSwapped + `"`, plain, true},
 		{"before segwit", `"default_witness_commitment":"` + commitment + `"`, plain, false},
+		{"a proxy's zero for no weightlimit", `"weightlimit":0,"default_witness_commitment":"` + commitment + `"`, plain, false},
 		{"no commitment in the template", `"weightlimit":4000000`, plain, false},
 		{"an empty commitment", `"weightlimit":4000000,"default_witness_commitment":""`, plain, false},
 		{"no commitment in the coinbase", segwit, "02000000" + input + "00" + lockTime, false},

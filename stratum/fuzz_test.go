@@ -128,9 +128,10 @@ func FuzzBody(f *testing.F) {
 			return
 		}
 		count, tail := plainReading(t, template)
-		want := "cb" + tail
-		if got := hex.EncodeToString(body.Block(nil, []byte{0xcb})); count < 252 && got != fmt.Sprintf("%02x", 1+count)+want {
-			t.Errorf("block %s, want %d transactions in %s", got, 1+count, want)
+		got := hex.EncodeToString(body.Block(nil, []byte{0xcb}))
+		want := fmt.Sprintf("%02xcb%s", 1+count, tail)
+		if 1+count < 0xfd && got != want { // a larger count takes more bytes
+			t.Errorf("block %s, want %s", got, want)
 		}
 		checkEqual(t, len(body.Branches()), bits.Len(uint(count)))
 	})
