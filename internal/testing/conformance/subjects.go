@@ -4,7 +4,7 @@
 //
 // What a machine lacks is skipped by name. The environment variable
 // POWHASH_REQUIRE lists, with commas, names whose skip is a failure: those of
-// backends, "opencl", "cuda", "nvrtc", "oclgrind" and "public-vectors". The tests
+// backends, "opencl", "cuda", "nvrtc", "nvml", "oclgrind" and "public-vectors". The tests
 // named "cards" and "compilers" run only if they are required.
 package conformance
 
