@@ -26,6 +26,7 @@ type openAlgorithm struct {
 type report struct {
 	passed bool
 	text   string
+	noMix  bool // the row is of Ethash, and gave no mix to check
 }
 
 // check returns an error for a row that it could not judge.
@@ -34,6 +35,12 @@ func (c *checker) check(ctx context.Context, line []byte) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
+	verdict, err := c.judge(ctx, r)
+	verdict.noMix = r.share.NoMix
+	return verdict, err
+}
+
+func (c *checker) judge(ctx context.Context, r row) (report, error) {
 	name, height := r.algorithm.Name(), r.share.Height
 	if limit := c.maxHeight(r.algorithm); height > limit {
 		return report{}, fmt.Errorf("height %d is above -max-height, %d", height, limit)
@@ -42,9 +49,9 @@ func (c *checker) check(ctx context.Context, line []byte) (report, error) {
 	outcome := powhash.Outcome{Verdict: r.algorithm.Screen(r.share)}
 	switch {
 	case outcome.Verdict == powhash.Malformed:
-		return report{false, fmt.Sprintf("Malformed %s: a header of %d bytes", name, len(r.share.Header))}, nil
+		return report{text: fmt.Sprintf("Malformed %s: a header of %d bytes", name, len(r.share.Header))}, nil
 	case outcome.Verdict != powhash.Unverified:
-		return report{false, fmt.Sprintf("%v %s", outcome.Verdict, name)}, nil
+		return report{text: fmt.Sprintf("%v %s", outcome.Verdict, name)}, nil
 	}
 
 	verifier, err := c.verifier(ctx, r.algorithm)
@@ -58,9 +65,9 @@ func (c *checker) check(ctx context.Context, line []byte) (report, error) {
 		return report{}, err
 	}
 	if outcome.Verdict == powhash.Accepted && r.digest != nil && *r.digest != outcome.Digest {
-		return report{false, fmt.Sprintf("WrongDigest %s %v", name, outcome.Digest)}, nil
+		return report{text: fmt.Sprintf("WrongDigest %s %v", name, outcome.Digest)}, nil
 	}
-	return report{outcome.Verdict == powhash.Accepted, fmt.Sprintf("%v %s %v", outcome.Verdict, name, outcome.Digest)}, nil
+	return report{passed: outcome.Verdict == powhash.Accepted, text: fmt.Sprintf("%v %s %v", outcome.Verdict, name, outcome.Digest)}, nil
 }
 
 func (c *checker) verifier(ctx context.Context, a powhash.Algorithm) (*powhash.Verifier, error) {

@@ -36,7 +36,8 @@ etchash-mordor) also have:
 
   nonce      up to 16 hex digits, most significant first
   height     a whole number, in quotes or not, up to -max-height
-  mix        64 hex digits, in Stratum's order; Ethash may leave it out
+  mix        64 hex digits, in Stratum's order; also read as mixHash, mix_hash or
+             mixDigest. Ethash may leave it out, and the summary counts such rows
 
 Other fields are ignored.`
 
@@ -84,7 +85,7 @@ func run(ctx context.Context, args []string, in io.Reader, out io.Writer) error 
 }
 
 func (c *checker) checkAll(ctx context.Context, in io.Reader, out io.Writer) error {
-	var number, passed, failed, unchecked int
+	var number, passed, failed, unchecked, noMix int
 	for line, err := range cli.Lines(in, maxLine) {
 		number++
 		var r report
@@ -112,12 +113,19 @@ func (c *checker) checkAll(ctx context.Context, in io.Reader, out io.Writer) err
 		default:
 			failed++
 		}
+		if r.noMix {
+			noMix++
+		}
 		if _, err := fmt.Fprintf(out, "line %d: %s\n", number, r.text); err != nil {
 			return err
 		}
 	}
 
-	fmt.Fprintf(out, "%d passed, %d failed, %d not checked\n", passed, failed, unchecked)
+	summary := fmt.Sprintf("%d passed, %d failed, %d not checked", passed, failed, unchecked)
+	if noMix > 0 {
+		summary += fmt.Sprintf("; %d had no mix", noMix)
+	}
+	fmt.Fprintln(out, summary)
 	switch {
 	case failed+unchecked > 0:
 		return errors.New("not every row passed")

@@ -74,11 +74,14 @@ func TestBadRowsAreNamedAndTheRestGoOn(t *testing.T) {
 		"null":                                                          "no algorithm",
 		strings.Repeat(" ", 200_000) + genesis:                          "longer than 65536 bytes",
 		genesis + "\r" + genesis:                                        "each line must be one whole object",
-		kawpow + `"nonce":"1"}`:                                         "needs a nonce, a height and a mix",
-		kawpow + `"nonce":"1","height":-1}`:                             "height: not a whole number",
-		kawpow + `"nonce":"x","height":1}`:                              `nonce: "x"`,
-		kawpow + `"nonce":"1","height":18446744073709551615}`:           "above -max-height",
-		kawpow + `"nonce":"1","height":1,"target":"` + below + `"}`:     "AboveTarget kawpow",
+		kawpow + `"nonce":"1","height":1,"mixHash":"` + below + `"}`: "mixHash: the row has another mix",
+		kawpow + `"nonce":"1","height":1,"mix_hash":7}`:              "mix_hash: not a string",
+		kawpow + `"nonce":"1","height":1,"mixhash":"12"}`:            `mixhash: "12" is not 64 hex digits`,
+		kawpow + `"nonce":"1"}`:                                      "needs a nonce, a height and a mix",
+		kawpow + `"nonce":"1","height":-1}`:                          "height: not a whole number",
+		kawpow + `"nonce":"x","height":1}`:                           `nonce: "x"`,
+		kawpow + `"nonce":"1","height":18446744073709551615}`:        "above -max-height",
+		kawpow + `"nonce":"1","height":1,"target":"` + below + `"}`:  "AboveTarget kawpow",
 	} {
 		out, err := verify(genesis + "\n" + row + "\n" + genesis)
 		lines := strings.Split(out, "\n")
@@ -184,11 +187,16 @@ func TestEthashWithAndWithoutAMix(t *testing.T) {
 		{"ethash", `"digest":"` + digest + `"`, "WrongDigest"},
 		{"ethash", `"target":"` + digest + `"`, "AboveTarget"},
 		{"ethash", `"mix":"` + strings.Repeat("0", 64) + `","digest":"` + hash + `"`, "BadMix"},
+		{"ethash", strings.Replace(mix, `mix":"`, `mixHash":"0x`, 1) + target, "Accepted"},
+		{"ethash", `"mixHash":"0x` + strings.Repeat("0", 64) + `","digest":"` + hash + `"`, "BadMix"},
+		{"ethash", `"mix":null,"mix_hash":"` + strings.Repeat("0", 64) + `","digest":"` + hash + `"`, "BadMix"},
+		{"ethash", `"MixDigest":"` + strings.Repeat("0", 64) + `","digest":"` + hash + `"`, "BadMix"},
 	} {
 		rows += `{"algorithm":"` + c.algorithm + `",` + block + c.rest + "}\n"
 		want += fmt.Sprintf("line %d: %s %s %s\n", i+1, c.verdict, c.algorithm, hash)
 	}
-	if out, _ := verify(rows); !strings.HasPrefix(out, want) {
+	want += "4 passed, 6 failed, 0 not checked; 4 had no mix\n"
+	if out, _ := verify(rows); out != want {
 		t.Errorf("got:\n%swant:\n%s", out, want)
 	}
 }

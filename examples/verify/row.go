@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,8 +31,8 @@ type fields struct {
 
 // sealFields are read only in a row of ProgPoW or Ethash. Other headers hold their nonce.
 type sealFields struct {
-	Nonce, Mix string
-	Height     *json.RawMessage
+	Nonce  string
+	Height *json.RawMessage
 }
 
 // anyDigest is the target of a row that has none.
@@ -78,12 +81,16 @@ func (r *row) parseSeal(line []byte) error {
 	if err := json.Unmarshal(line, &f); err != nil {
 		return explainJSON(err)
 	}
+	mix, err := parseMix(line)
+	if err != nil {
+		return err
+	}
 	newWork, needs := progpow.NewWork, "a nonce, a height and a mix"
 	if isEthash(r.algorithm) {
 		newWork, needs = ethash.NewWork, "a nonce and a height"
-		r.share.NoMix = f.Mix == "" // as in EthereumStratum/1.0.0
+		r.share.NoMix = mix == nil // as in EthereumStratum/1.0.0
 	}
-	if f.Nonce == "" || f.Height == nil || f.Mix == "" && !r.share.NoMix {
+	if f.Nonce == "" || f.Height == nil || mix == nil && !r.share.NoMix {
 		return fmt.Errorf("%s needs %s", r.algorithm.Name(), needs)
 	}
 	if len(r.share.Header) != 32 {
@@ -98,15 +105,41 @@ func (r *row) parseSeal(line []byte) error {
 		return err
 	}
 	r.share.Work = newWork([32]byte(r.share.Header), nonce, height)
-	if r.share.NoMix {
-		return nil
-	}
-	mix, err := cli.Hex(f.Mix)
-	if err != nil || len(mix) != 32 {
-		return fmt.Errorf("mix: %.80q is not 64 hex digits", f.Mix)
-	}
-	r.share.Mix = [32]byte(mix)
+	copy(r.share.Mix[:], mix)
 	return nil
+}
+
+// mixName matches the names that Stratum, RPC and exports give the mix. A mix under a name
+// that went unread would leave an Ethash row to pass as one that has none.
+var mixName = regexp.MustCompile(`(?i)^mix[-_ ]?(hash|digest)?$`)
+
+// parseMix returns the row's 32 bytes of mix, or nil if it has none.
+func parseMix(line []byte) (mix []byte, err error) {
+	var all map[string]json.RawMessage
+	if err := json.Unmarshal(line, &all); err != nil {
+		return nil, explainJSON(err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if !mixName.MatchString(name) {
+			continue
+		}
+		var text string
+		if json.Unmarshal(all[name], &text) != nil {
+			return nil, fmt.Errorf("%s: not a string", name)
+		}
+		if text == "" {
+			continue
+		}
+		named, err := cli.Hex(text)
+		if err != nil || len(named) != 32 {
+			return nil, fmt.Errorf("%s: %.80q is not 64 hex digits", name, text)
+		}
+		if mix != nil && !bytes.Equal(mix, named) {
+			return nil, fmt.Errorf("%s: the row has another mix, under another name", name)
+		}
+		mix = named
+	}
+	return mix, nil
 }
 
 // explainJSON speaks of fields, where package json speaks of Go's types.
