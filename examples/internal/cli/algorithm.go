@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/powhash/powhash"
@@ -11,13 +12,13 @@ import (
 	"github.com/powhash/powhash/yescrypt"
 )
 
+// cpuminerNames are cpuminer-opt's other names for algorithms.
+var cpuminerNames = map[string]string{"scryptn2": "scrypt:1048576", "bitzeny": "yescryptr8", "yenten": "yescryptr16"}
+
 // Lookup is [powhash.Lookup], with the names that cpuminer-opt has besides.
 func Lookup(name string) (powhash.Algorithm, error) {
 	name = strings.TrimSpace(name)
-	if strings.EqualFold(name, "scryptn2") {
-		return scrypt.Verium, nil
-	}
-	a, err := powhash.Lookup(name)
+	a, err := powhash.Lookup(cmp.Or(cpuminerNames[strings.ToLower(name)], name))
 	if err != nil {
 		return nil, fmt.Errorf("%w; examples/devices lists the names", err)
 	}
@@ -40,11 +41,26 @@ func CoinFlags(flags *flag.FlagSet) *CoinParams {
 }
 
 // Lookup returns the named algorithm with these parameters.
+//
+// Only a family's own name is open to change. Any other name stands for its parameters,
+// and cpuminer-opt ignores the flags there. If they contradict it, either may be what was meant.
 func (p CoinParams) Lookup(name string) (powhash.Algorithm, error) {
 	preset, err := Lookup(name)
 	if err != nil || p == (CoinParams{}) {
 		return preset, err
 	}
+	a, err := p.applyTo(preset)
+	if err != nil {
+		return nil, err
+	}
+	if a.Name() != preset.Name() && !slices.Contains([]string{"scrypt", "yescrypt", "yespower"}, preset.Name()) {
+		return nil, fmt.Errorf("%s has parameters of its own, which -param-n, -param-r or -param-key would change: "+
+			"leave those out, or give them with the algorithm yespower, yescrypt or scrypt", preset.Name())
+	}
+	return a, nil
+}
+
+func (p CoinParams) applyTo(preset powhash.Algorithm) (powhash.Algorithm, error) {
 	switch a := preset.(type) {
 	case *yescrypt.Algorithm:
 		params := a.Params()
