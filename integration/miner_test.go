@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"regexp"
@@ -69,7 +70,8 @@ func (m *miner) finish() ledger {
 	s := m.status()
 	m.t.Logf("pool:  %v", l)
 	m.t.Logf("miner: %d accepted, %d rejected, %d stale", s.accepted, s.rejected, s.stale)
-	if l.connected != 1 {
+	// Only a long run of refusals may end a connection.
+	if runs := bytes.Count(m.stderr.lines(), []byte("has accepted none of the last")); l.connected > 1+runs {
 		m.t.Errorf("the miner needed %d connections", l.connected)
 	}
 	// The miner counts as stale what it never sent, and what was unanswered when it left.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,7 +16,7 @@ var synonyms = map[string]string{
 	"f": "diff-factor", "diff": "diff-factor", "protocol": "protocol-dump",
 }
 
-// A foreignFlag is one of another miner's that has no meaning here.
+// A foreignFlag is a flag of cpuminer-opt that has no meaning here.
 type foreignFlag struct {
 	names    string
 	hasValue bool
@@ -38,12 +40,7 @@ var foreignFlags = []foreignFlag{
 	{"c config", true, false, "give -algorithm, -url and -user on the command line"},
 	{"B background S syslog time-limit", false, false, "it logs to standard error until interrupted; see -status, and use a service manager"},
 	{"coinbase-addr coinbase-sig no-stratum", false, false, "it mines only on a pool: give -url and -user"},
-	{"max-temp max-rate max-diff i intensity", false, false, "-threads and -device set the load"},
-	{"pool server port", false, false, "give -url stratum+tcp://HOST:PORT"},
-	{"wallet wal w worker", false, false, "give -user ADDRESS.WORKER"},
-	{"U G cuda opencl devices cuda-devices gpu gpus", false, false, "give -device gpus, or names that examples/devices lists"},
-	{"tls ssl", false, false, "give -url stratum+ssl://HOST:PORT"},
-	{"coin k kernel", false, false, "give -algorithm"},
+	{"max-rate max-diff", false, false, "-threads and -device set the load"},
 }
 
 func findForeign(name string) *foreignFlag {
@@ -55,8 +52,8 @@ func findForeign(name string) *foreignFlag {
 	return nil
 }
 
-// parseLikeCPUMiner parses a command line that may have been written for another
-// miner. It returns a note for each flag that it ignores.
+// parseLikeCPUMiner parses a command line that may have been written for
+// cpuminer-opt. It returns a note for each flag that it ignores.
 func parseLikeCPUMiner(flags *flag.FlagSet, args []string) (notes []string, err error) {
 	var ours []string
 	for i := 0; i < len(args); i++ {
@@ -64,61 +61,123 @@ func parseLikeCPUMiner(flags *flag.FlagSet, args []string) (notes []string, err 
 			break
 		}
 		valueFollows := i+1 < len(args) && !strings.HasPrefix(args[i+1], "-")
-		name, value, joined := splitFlag(flags, args[i], valueFollows)
-		own, foreign := findOwn(flags, name), findForeign(name)
-		switch {
-		case name == "":
+		written := splitFlags(flags, args[i], valueFollows)
+		if written == nil {
 			// It is not quoted, since it may be part of a password.
 			return nil, fmt.Errorf("unexpected argument, number %d: a pool goes after -o, and a value with spaces in quotes; try -h", i+1)
-		case own != nil && joined:
-			ours = append(ours, "-"+own.Name+"="+value)
-		case own != nil && takesValue(own) && i+1 < len(args):
-			i++
-			ours = append(ours, "-"+own.Name+"="+args[i])
-		case own != nil:
-			ours = append(ours, "-"+own.Name)
-		case name == "h" || name == "help":
-			return nil, flags.Parse([]string{"-h"})
-		case foreign == nil:
-			return nil, fmt.Errorf("there is no flag %.40q; try -h", "-"+name)
-		case !foreign.harmless:
-			return nil, fmt.Errorf("-%s has no meaning here: %s", name, foreign.advice)
-		default:
-			notes = append(notes, fmt.Sprintf("ignoring -%s: %s", name, foreign.advice))
-			if foreign.hasValue && !joined {
+		}
+		for _, w := range written {
+			if !w.hasValue && wantsValue(flags, w.name) && i+1 < len(args) {
 				i++
+				w.value, w.hasValue = args[i], true
+			}
+			own, foreign := findOwn(flags, w.name), findForeign(w.name)
+			switch {
+			case w.name == "cpu-affinity" && zeroMask.MatchString(w.value):
+				notes = append(notes, "ignoring -cpu-affinity: a mask of 0 pins no thread; for CPU 0 alone, give 0x1")
+			case own != nil && w.hasValue:
+				ours = append(ours, "-"+own.Name+"="+w.value)
+			case own != nil:
+				ours = append(ours, "-"+own.Name)
+			case w.name == "h" || w.name == "help":
+				return nil, flags.Parse([]string{"-h"})
+			case foreign == nil:
+				return nil, fmt.Errorf("there is no flag %.40q; try -h", "-"+w.name)
+			case !foreign.harmless:
+				return nil, fmt.Errorf("-%s has no meaning here: %s", w.name, foreign.advice)
+			default:
+				notes = append(notes, fmt.Sprintf("ignoring -%s: %s", w.name, foreign.advice))
 			}
 		}
 	}
 	return notes, flags.Parse(ours)
 }
 
-// splitFlag reads -name, --name=value or -t4. What is no flag has no name.
-func splitFlag(flags *flag.FlagSet, arg string, valueFollows bool) (name, value string, joined bool) {
+var zeroMask = regexp.MustCompile(`^(0[xX])?0+$`)
+
+// A writtenFlag is a flag as it stands on the command line.
+type writtenFlag struct {
+	name, value string
+	hasValue    bool
+}
+
+// splitFlags reads one argument: -name, --name=value, or getopt's --abbreviation, -t4 and
+// -qD. It returns nil for what is no flag.
+func splitFlags(flags *flag.FlagSet, arg string, valueFollows bool) []writtenFlag {
 	rest, isFlag := strings.CutPrefix(arg, "-")
-	if !isFlag {
-		return "", "", false
-	}
 	rest, long := strings.CutPrefix(rest, "-")
-	name, value, joined = strings.Cut(rest, "=")
-	if long || name == "" || findOwn(flags, name) != nil || findForeign(name) != nil {
-		return name, value, joined
+	var whole writtenFlag
+	whole.name, whole.value, whole.hasValue = strings.Cut(rest, "=")
+	switch {
+	case !isFlag || whole.name == "":
+		return nil
+	case isKnown(flags, whole.name):
+	case long:
+		whole.name = expand(flags, whole.name)
+	default:
+		if letters := splitLetters(flags, rest, valueFollows); letters != nil {
+			return letters
+		}
 	}
-	letter := name[:1]
-	own, foreign := findOwn(flags, letter), findForeign(letter)
-	hasValue := own != nil && takesValue(own) || foreign != nil && foreign.hasValue
-	// Before a value it is more likely a misspelt name, but a password must not be shown as one.
-	if hasValue && (!valueFollows || strings.ContainsAny(letter, "poO")) {
-		return letter, rest[1:], true
+	return []writtenFlag{whole}
+}
+
+// splitLetters reads flags of one letter each, of which the last may have a value. It
+// returns nil if the text is more likely a name that is misspelt, or another miner's.
+func splitLetters(flags *flag.FlagSet, text string, valueFollows bool) (letters []writtenFlag) {
+	for ; text != ""; text = text[1:] {
+		letter, value := text[:1], text[1:]
+		foreign := findForeign(letter)
+		switch {
+		case !isKnown(flags, letter):
+			return nil
+		case !wantsValue(flags, letter) || value == "":
+			letters = append(letters, writtenFlag{name: letter})
+		case valueFollows && !strings.ContainsAny(letter, "poO"): // a password must not be shown as a name
+			return nil
+		case foreign != nil && foreign.harmless && !strings.ContainsAny(value, "0123456789"): // -ssl must not be ignored as -s
+			return nil
+		default:
+			return append(letters, writtenFlag{letter, value, true})
+		}
 	}
-	return name, value, joined
+	return letters
+}
+
+// expand returns the only flag that begins with an abbreviation, or else the abbreviation.
+func expand(flags *flag.FlagSet, abbreviation string) string {
+	names := slices.Collect(maps.Keys(synonyms))
+	flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
+	for _, f := range foreignFlags {
+		names = append(names, strings.Fields(f.names)...)
+	}
+	var matches []string
+	for _, name := range names {
+		if strings.HasPrefix(name, abbreviation) {
+			matches = append(matches, cmp.Or(synonyms[name], name))
+		}
+	}
+	slices.Sort(matches)
+	// One or two letters are more likely a flag of some other miner.
+	if len(slices.Compact(matches)) != 1 || len(abbreviation) < 3 {
+		return abbreviation
+	}
+	return matches[0]
+}
+
+func isKnown(flags *flag.FlagSet, name string) bool {
+	return findOwn(flags, name) != nil || findForeign(name) != nil
 }
 
 func findOwn(flags *flag.FlagSet, name string) *flag.Flag {
 	return flags.Lookup(cmp.Or(synonyms[name], name))
 }
 
-func takesValue(f *flag.Flag) bool {
-	word, _ := flag.UnquoteUsage(f)
-	return word != ""
+func wantsValue(flags *flag.FlagSet, name string) bool {
+	if own := findOwn(flags, name); own != nil {
+		word, _ := flag.UnquoteUsage(own)
+		return word != ""
+	}
+	foreign := findForeign(name)
+	return foreign != nil && foreign.hasValue
 }

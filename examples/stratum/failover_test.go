@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"regexp"
 	"testing"
 	"time"
+
+	"github.com/powhash/powhash/examples/stratum/internal/pool"
 )
 
 // checkNoneMissing hashes every nonce of each extranonce2, up to the last share, and
@@ -35,12 +36,7 @@ func (p *scriptedPool) checkNoneMissing(user, extranonce1 string, shares []call)
 func (p *scriptedPool) awaitHeldShare() {
 	p.Helper()
 	p.log.clear()
-	stalled := regexp.MustCompile(`(.* 0\.000 H/s, .*\n){3}$`)
-	for deadline := time.Now().Add(time.Minute); !stalled.MatchString(p.log.String()); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.Fatal("the worker never stopped")
-		}
-	}
+	p.awaitMatch(`(.* 0\.000 H/s, .*\n){3}$`)
 }
 
 func TestMainPoolDiesAndComesBack(t *testing.T) {
@@ -103,10 +99,7 @@ func TestTheFirstPoolWithWorkWins(t *testing.T) {
 }
 
 func TestAMainPoolThatHangsHasOnlyAHeadStart(t *testing.T) {
-	usual := headStart
-	t.Cleanup(func() { headStart = usual })
-	headStart = 20 * time.Millisecond
-	_, backup := mineOnTwo(t, "")
+	_, backup := rig{adjust: func(o *options) { o.client.Times.HeadStart = 20 * time.Millisecond }}.mineOnTwo(t, "")
 	backup.start("02", oneZero)
 	backup.checkShare("02", backup.share("j"), 1)
 }
@@ -121,7 +114,7 @@ func TestTheMinerEndsWhenEveryPoolRefuses(t *testing.T) {
 	for conn, err := main.listener.Accept(); err == nil; conn, err = main.listener.Accept() {
 		conn.Close()
 	}
-	if err := main.stop(); !errors.Is(err, errRefused) {
+	if err := main.stop(); !errors.Is(err, pool.ErrLogin) {
 		t.Errorf("it ended with %v", err)
 	}
 }

@@ -3,12 +3,12 @@
 //
 // Start with miner.go, which is the part that hashes with the library. Then:
 //
-//	dialect.go   turns a pool's job into work, with a file for each dialect:
-//	             bitcoin.go, kawpow.go, ethproxy.go and ethereumstratum.go
-//	session.go   is one connection, with login.go, requests.go, jobs.go and shares.go
-//	failover.go  chooses among the pools
-//	status.go    is what the operator sees
-//	options.go   is the command line, with pools.go, trust.go and cpuminer.go
+//	lookahead.go      prepares the next epoch while the search goes on
+//	monitor.go        reads a card's sensors, and pauses it when it is too hot
+//	status.go         is what the operator sees, with builds.go
+//	options.go        is the command line, with pools.go, url.go, trust.go and cpuminer.go
+//	internal/pool     is the connections and the failover; pool.go is its interface
+//	internal/dialect  turns a pool's job into work, with a file for each kind of Stratum
 package main
 
 import (
@@ -16,46 +16,43 @@ import (
 	"io"
 	"log"
 	"os"
-	"sync/atomic"
 
 	"github.com/powhash/powhash/examples/internal/cli"
+	"github.com/powhash/powhash/examples/stratum/internal/pool"
 )
 
 func main() {
-	cli.Main(func(ctx context.Context, args []string) error { return run(ctx, args, os.Stderr) })
+	cli.Main(func(ctx context.Context, args []string) error {
+		o, err := parseOptions(args)
+		if err != nil {
+			return err
+		}
+		return run(ctx, o, os.Stderr)
+	})
 }
 
-// A client is what outlasts one connection.
-type client struct {
-	options
-	log    *log.Logger
-	miner  *miner
-	status *status
-
-	refusing atomic.Int32 // pools that have only ever refused the login
-}
-
-func run(ctx context.Context, args []string, out io.Writer) error {
-	o, err := parseOptions(args)
-	if err != nil {
-		return err
-	}
+func run(ctx context.Context, o options, out io.Writer) error {
 	logger := log.New(out, "", log.Ltime)
 	for _, note := range o.notes {
 		logger.Print(note)
 	}
-	m, err := startMiner(ctx, o.algorithm, o.configs, logger)
+	m, err := startMiner(ctx, o, logger)
 	if err != nil {
 		return err
 	}
-	defer m.stop()
-	c := &client{options: o, log: logger, miner: m, status: &status{log: logger, miner: m}}
+	defer m.close()
+	status := &status{log: logger, miner: m}
+	stopStatus := status.start(o.statusEvery)
+	defer stopStatus()
 
-	stopStatus := c.status.start(o.statusEvery)
-	c.stayConnected(m.ctx, o.pools)
-	stopStatus()
+	o.client.Log, o.client.Tally = logger, status
+	client := pool.Connect(m.ctx, o.client)
+	for job := range client.Jobs() {
+		status.setTarget(job.Target)
+		m.assign(job)
+	}
 	if ctx.Err() != nil {
 		return nil // Ctrl-C is how a miner is meant to end
 	}
-	return context.Cause(m.ctx)
+	return client.Err()
 }

@@ -6,82 +6,55 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
-	"sync"
 	"sync/atomic"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/examples/internal/cli"
+	"github.com/powhash/powhash/examples/stratum/internal/pool"
 )
 
-// heightsAhead is how early the next epoch is prepared, in blocks.
-const heightsAhead = 5
-
-// A job is work from a pool, cut into pieces that do not overlap.
-type job struct {
-	height uint64
-	pieces uint64
-
-	// piece returns piece n, but for its Target, and a function that makes the request to submit a solution.
-	piece func(n uint64) (powhash.Job, func(powhash.Solution) request)
+// A miner has one worker for each device.
+type miner struct {
+	ctx     context.Context // ends when the miner is closed, or has no worker left
+	end     context.CancelCauseFunc
+	log     *log.Logger
+	workers []*worker
+	stopped atomic.Int32 // how many workers have failed for good
+	running cli.Group
+	last    *assignment
 }
 
-// A lease is one connection's use of the workers, which lasts as long as its context.
-type lease struct {
-	ctx       context.Context
-	searching sync.RWMutex // each worker holds it for reading while it searches
+// A worker is one Hasher, which searches on a goroutine of its own.
+type worker struct {
+	hasher      powhash.Hasher
+	monitor     *monitor
+	lookahead   *lookahead
+	assignments cli.Latest[*assignment]
 }
 
-// wait returns when the lease has ended, and its last solution has been handed over.
-func (l *lease) wait() {
-	<-l.ctx.Done()
-	l.searching.Lock()
-	defer l.searching.Unlock()
-}
-
-// An assignment is a job that the workers take pieces of until it ends.
+// An assignment is a job that all the workers take pieces of until it ends.
 type assignment struct {
-	job
-	lease  *lease
-	target powhash.Target
-	found  func(powhash.Digest, request)
-
-	ctx    context.Context
-	end    context.CancelFunc
-	next   *assignment   // set before passed is closed
-	passed chan struct{} // closed when there is a next
+	*pool.Job
 
 	// Pieces are numbered on from the last job's, so that a job sent twice is not searched twice.
 	first uint64
 	taken atomic.Uint64
+
+	skips atomic.Int32 // how many workers cannot mine the job
 }
 
-// A miner has one worker goroutine for each Hasher.
-type miner struct {
-	ctx     context.Context // ends when the miner is stopped, or has no worker left
-	end     context.CancelCauseFunc
-	log     *log.Logger
-	hashers []powhash.Hasher
-	working atomic.Int32
-	workers cli.Group
-
-	mu      sync.Mutex
-	current *assignment
-}
-
-func startMiner(ctx context.Context, algorithm powhash.Algorithm, configs []powhash.Config, logger *log.Logger) (*miner, error) {
-	m := &miner{log: logger}
-	m.ctx, m.end = context.WithCancelCause(ctx)
+func startMiner(ctx context.Context, o options, logger *log.Logger) (*miner, error) {
 	// A random first piece keeps a restart, and other miners of one header, off the same nonces.
-	idle := &assignment{lease: &lease{ctx: m.ctx}, first: uint64(rand.Uint32()), passed: make(chan struct{})}
-	idle.ctx, idle.end = context.WithCancel(m.ctx)
-	m.current = idle
-	if err := m.open(algorithm, configs); err != nil {
-		m.stop()
+	m := &miner{log: logger, last: &assignment{Job: new(pool.Job), first: uint64(rand.Uint32())}}
+	m.ctx, m.end = context.WithCancelCause(ctx)
+	if err := m.open(o.algorithm, o.configs); err != nil {
+		m.close()
 		return nil, err
 	}
-	m.working.Store(int32(len(m.hashers)))
-	for _, hasher := range m.hashers {
-		m.workers.Go(func() { m.work(hasher, idle) })
+	for _, w := range m.workers {
+		w.monitor = newMonitor(w.hasher.Info().Device, o.heat, logger)
+		m.running.Go(func() { w.monitor.watch(m.ctx) })
+		m.running.Go(func() { m.work(w) })
 	}
 	return m, nil
 }
@@ -96,10 +69,10 @@ func (m *miner) open(algorithm powhash.Algorithm, configs []powhash.Config) erro
 			failures = append(failures, fmt.Errorf("%s: %w", deviceName(config.Device), err))
 			continue
 		}
-		m.hashers = append(m.hashers, hasher)
+		m.workers = append(m.workers, &worker{hasher: hasher, assignments: cli.NewLatest[*assignment]()})
 		m.log.Printf("mining %s on %s", algorithm.Name(), cli.Describe(hasher.Info()))
 	}
-	if len(m.hashers) == 0 {
+	if len(m.workers) == 0 {
 		return errors.Join(failures...)
 	}
 	for _, err := range failures {
@@ -108,103 +81,99 @@ func (m *miner) open(algorithm powhash.Algorithm, configs []powhash.Config) erro
 	return nil
 }
 
-// assign stops the last job at once and starts a's, unless a's lease has ended.
-func (m *miner) assign(a *assignment) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if a.lease.ctx.Err() != nil {
-		return
+// assign gives every worker a job. The last job's context has ended, which stops its searches.
+func (m *miner) assign(job *pool.Job) {
+	m.last = &assignment{Job: job, first: m.last.first + min(m.last.taken.Load(), m.last.Pieces)}
+	for _, w := range m.workers {
+		w.assignments.Put(m.last)
 	}
-	last := m.current
-	last.end()
-	a.ctx, a.end = context.WithCancel(a.lease.ctx)
-	a.passed = make(chan struct{})
-	a.first = last.first + min(last.taken.Load(), last.pieces)
-	m.current, last.next = a, a
-	close(last.passed)
 }
 
-func (m *miner) work(hasher powhash.Hasher, a *assignment) {
-	heights := make(chan uint64, 1)
-	defer close(heights)
-	m.workers.Go(func() { m.prepare(hasher, heights) })
+// work mines one assignment after another. A worker that has failed skips them all.
+func (m *miner) work(w *worker) {
+	w.lookahead = startLookahead(m.ctx, w.hasher)
+	defer func() { w.lookahead.stop() }()
 
+	var failure error
 	for {
-		if a.pieces > 0 && a.ctx.Err() == nil {
-			replace(heights, a.height)
-		}
-		err := a.search(hasher)
-		// With room for just one epoch, the last must be let go first.
-		if errors.Is(err, powhash.ErrMemory) && hasher.Prepare(m.ctx, a.height, a.height) == nil {
-			err = a.search(hasher)
-		}
-		switch {
-		case err == nil || errors.Is(err, context.Canceled):
-		case errors.Is(err, powhash.ErrHeight) || errors.Is(err, powhash.ErrMemory):
-			m.log.Printf("%s skips this job: %v", cli.Describe(hasher.Info()), err)
-		default:
-			m.log.Printf("%s has stopped: %v", cli.Describe(hasher.Info()), err)
-			if m.working.Add(-1) == 0 {
-				m.end(errors.New("there is nothing left to mine on"))
-			}
-			return
-		}
+		var a *assignment
 		select {
-		case <-a.passed:
-			a = a.next
+		case a = <-w.assignments:
 		case <-m.ctx.Done():
 			return
 		}
+		if failure != nil {
+			m.skip(a, failure)
+			continue
+		}
+
+		switch err := w.mine(m.ctx, a); {
+		case err == nil || errors.Is(err, context.Canceled):
+		case errors.Is(err, powhash.ErrHeight) || errors.Is(err, powhash.ErrMemory):
+			m.log.Printf("%s skips this job: %v", cli.Describe(w.hasher.Info()), err)
+			m.skip(a, err)
+		default:
+			failure = err
+			m.log.Printf("%s has stopped: %v", cli.Describe(w.hasher.Info()), err)
+			if int(m.stopped.Add(1)) == len(m.workers) {
+				m.end(errors.New("there is nothing left to mine on"))
+				return
+			}
+			m.skip(a, err)
+		}
 	}
+}
+
+// skip declines a job once every worker has skipped it, so that another pool gets the rig.
+func (m *miner) skip(a *assignment, reason error) {
+	if int(a.skips.Add(1)) == len(m.workers) {
+		a.Decline(reason)
+	}
+}
+
+// mine is search, with a second try for an epoch that fits only in place of the last.
+// Its context outlives the job, as a build may.
+func (w *worker) mine(ctx context.Context, a *assignment) error {
+	err := w.search(a)
+	if !errors.Is(err, powhash.ErrMemory) {
+		return err
+	}
+	w.lookahead.stop() // it may be holding the last epoch
+	w.lookahead = startLookahead(ctx, w.hasher)
+	if err := w.hasher.Prepare(ctx, a.Height, a.Height); err != nil {
+		return err
+	}
+	return w.search(a)
 }
 
 // search takes pieces of the job until none is left or the job ends.
-func (a *assignment) search(hasher powhash.Hasher) error {
-	a.lease.searching.RLock()
-	defer a.lease.searching.RUnlock()
-	for a.ctx.Err() == nil {
+func (w *worker) search(a *assignment) error {
+	for {
+		ctx, release := w.monitor.whileCool(a.Context)
 		n := a.taken.Add(1) - 1
-		if n >= a.pieces {
-			break
+		if a.Context.Err() != nil || n >= a.Pieces {
+			release()
+			return nil
 		}
-		piece, submission := a.piece((a.first + n) % a.pieces)
-		piece.Target = a.target
-		_, err := hasher.Search(a.ctx, piece, func(s powhash.Solution) bool {
-			a.found(s.Digest, submission(s))
+		w.lookahead.heights.Put(a.Height)
+
+		piece := a.Piece((a.first + n) % a.Pieces)
+		_, err := w.hasher.Search(ctx, piece.Job, func(s powhash.Solution) bool {
+			piece.Submit(s)
 			return true
 		})
-		if err != nil && !errors.Is(err, powhash.ErrExhausted) {
+		release()
+		if err != nil && !errors.Is(err, powhash.ErrExhausted) && !errors.Is(err, context.Canceled) {
 			return err
 		}
 	}
-	return nil
 }
 
-// prepare builds ahead of the chain. It does not end with a job, because a build
-// may take longer than many jobs.
-func (m *miner) prepare(hasher powhash.Hasher, heights <-chan uint64) {
-	for height := range heights {
-		if hasher.Prepare(m.ctx, height, height+heightsAhead) != nil {
-			// There may be room for just one epoch. Search reports any other trouble.
-			_ = hasher.Prepare(m.ctx, height, height)
-		}
-	}
-}
-
-// replace puts a value in a channel of one place, for whatever is waiting there.
-func replace(latest chan uint64, value uint64) {
-	select {
-	case <-latest:
-	default:
-	}
-	latest <- value
-}
-
-func (m *miner) stop() {
+func (m *miner) close() {
 	m.end(nil)
-	m.workers.Wait()
-	for _, hasher := range m.hashers {
-		if err := hasher.Close(); err != nil {
+	m.running.Wait()
+	for _, w := range m.workers {
+		if err := w.hasher.Close(); err != nil {
 			m.log.Print(err)
 		}
 	}

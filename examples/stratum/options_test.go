@@ -28,6 +28,17 @@ func TestCommandLinesAsPoolsGiveThem(t *testing.T) {
 		"-a yescrypt -N 4096 -R 32 -K WaviBanana -o a:1 -u w --api-bind=0":                           "yescryptr32 w x a:1",
 		"-a yespower -K Let~the~quest~begin -o a:1 -u w --no-longpoll -r -1 -b0":                     "yespoweradvc w x a:1",
 		"--algo yespower --param-n 2048 --param-r 32 --param-key LTNCGYES -o a:1 -u w --timeout 120": "yespowerltncg w x a:1",
+		"-a yenten -o a:1 -u w -qD --cpu-affinity 0":                                                 "yescryptr16 w x a:1",
+		"-a bitzeny -o a:1 -qu w -Dpq --thread 2":                                                    "yescryptr8 w q a:1",
+
+		"-a ethash -o stratum1+tcp://0xabc@a:1/rig7":                 "ethash 0xabc/rig7 x a:1",
+		"-a ethash -o stratum1+tcp://0xabc.rig@a:1/jo%40example.org": "ethash 0xabc.rig/jo@example.org x a:1",
+		"-a ethash -o a:1/rig7 -u 0xabc":                             "ethash 0xabc/rig7 x a:1",
+		"-a ethash -o 0xabc@a:1/ -o 0xabc@b:2/#xnsub":                "ethash 0xabc x a:1 0xabc x b:2",
+		"-a ethash -o stratums://jo%2edoe%40example.org:p%3aq@a:1":   "ethash jo.doe@example.org p:q a:1 tls",
+		"-a kawpow -o STRATUMSS://w+1:100%@a:1":                      "kawpow w+1 100% a:1 tls",
+		"-a etchash -o stratum2+tls12://a:1 -u w%2e -p %40":          "etchash w%2e %40 a:1 tls",
+		"-a sha256d -o w%2erig:p%41ss@a:1":                           "sha256d w.rig p%41ss a:1",
 
 		"-a sha256d -o stratum+tcp://w.rig:s@c/r#t@a:1":            "sha256d w.rig s@c/r#t a:1",
 		"-a sha256d -o w@[::1]:1 -p q":                             "sha256d w q [::1]:1",
@@ -43,9 +54,9 @@ func TestCommandLinesAsPoolsGiveThem(t *testing.T) {
 			continue
 		}
 		got := o.algorithm.Name()
-		for _, p := range o.pools {
-			got += fmt.Sprintf(" %s %s %v", p.user, p.password, p)
-			if p.tls != nil {
+		for _, p := range o.client.Pools {
+			got += fmt.Sprintf(" %s %s %v", p.User, p.Password, p)
+			if p.TLS != nil {
 				got += " tls"
 			}
 		}
@@ -58,14 +69,23 @@ func TestCommandLinesAsPoolsGiveThem(t *testing.T) {
 func TestSettings(t *testing.T) {
 	const base = "-a scrypt -o a:1 -u w "
 	o, err := parseOptions(words(base + "-max-memory 4G -t3 -T 120 --quiet"))
-	if err != nil || o.configs[0].MaxMemory != 4<<30 || o.configs[0].Threads != 3 || o.timeout != 2*time.Minute || !strings.Contains(fmt.Sprint(o.notes), "ignoring -quiet: -status") {
+	if err != nil || o.configs[0].MaxMemory != 4<<30 || o.configs[0].Threads != 3 || o.client.Times.Silence != 2*time.Minute || !strings.Contains(fmt.Sprint(o.notes), "ignoring -quiet: -status") {
 		t.Errorf("%+v, %v", o, err)
+	}
+	o, err = parseOptions(words(base + "-qD --thread 2 --cpu-affinity=0 --max-temp=80C"))
+	if err != nil || o.configs[0].Threads != 2 || o.configs[0].CPUs != nil || o.heat.maxCelsius != 80 || len(o.notes) != 3 {
+		t.Errorf("%+v, %v", o, err)
+	}
+	for _, text := range []string{"-1", "NaN", "176", "80F", ""} {
+		if celsius(new(float64))(text) == nil {
+			t.Errorf("-max-temp takes %q", text)
+		}
 	}
 	for flags, want := range map[string]powhash.Target{
 		"": {2: 0xff, 3: 0xff}, "-m 1": {4: 0xff, 5: 0xff}, "-f 0x100": {1: 0xff, 2: 0xff}, "--diff-multiplier=256": {3: 0xff, 4: 0xff},
 	} {
 		o, err := parseOptions(words(base + flags))
-		if got, _ := o.targetAt(1); err != nil || got != want || o.difficultyOf(want) != 1 {
+		if got, _ := o.client.Scale.Target(1); err != nil || got != want || o.client.Scale.Difficulty(want) != 1 {
 			t.Errorf("with %q, difficulty 1 is %v: %v", flags, got, err)
 		}
 	}
@@ -96,7 +116,14 @@ func TestBadOptions(t *testing.T) {
 		good + "-psecret secret":                 "unexpected argument",
 		good + "-thread 2":                       `no flag "-thread"`,
 		good + "--benchmark":                     "examples/bench",
-		good + "-U":                              "-device gpus",
+		good + "-U":                              `no flag "-U"`,
+		good + "-ssl":                            `no flag "-ssl"`,
+		good + "--param 2":                       `no flag "-param"`,
+		good + "-xme:secret@a":                   "straight to -url",
+		good + "-a yespowerr16 -N 2048":          "has parameters of its own",
+		good + "-R 10":                           "has an r of 1",
+		good + "-o b:2/secret":                   "takes no path",
+		good + "-o me@b:2/secret/jo@example.org": "write @ as %40",
 	} {
 		if _, err := parseOptions(words(line)); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%.80s gives %v, want %s", line, err, says)

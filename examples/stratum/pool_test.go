@@ -10,18 +10,40 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/powhash/powhash/examples/stratum/internal/pool"
 )
 
-func TestMain(m *testing.M) {
-	firstBackOff = 10 * time.Millisecond
-	headStart = time.Hour
-	os.Exit(m.Run())
+// What the miner is expected to send.
+const (
+	userAgent           = "powhash-stratum/1"
+	subscribe           = "mining.subscribe"
+	authorize           = "mining.authorize"
+	subscribeExtranonce = "mining.extranonce.subscribe"
+	suggestDifficulty   = "mining.suggest_difficulty"
+	submit              = "mining.submit"
+	submitLogin         = "eth_submitLogin"
+	getWork             = "eth_getWork"
+	submitWork          = "eth_submitWork"
+
+	maxUnanswered = 16
+)
+
+// testTimes are short where a test waits for them. The rest never pass unless a test
+// shortens them, so that a slow machine changes nothing.
+var testTimes = pool.Times{
+	FirstBackOff: 10 * time.Millisecond, Settle: 20 * time.Millisecond,
+	HeadStart: time.Hour, LongRun: time.Hour, Probe: time.Hour, Poll: time.Hour, Deadline: time.Hour,
 }
+
+// A rig starts miners whose options it has adjusted.
+type rig struct{ adjust func(*options) }
 
 // A scriptedPool is the other end of the miner's connections, scripted by a test.
 type scriptedPool struct {
@@ -69,14 +91,29 @@ func listen(t *testing.T) net.Listener {
 
 // mineOn starts a miner on the listener, or on the pools that the arguments name.
 func mineOn(t *testing.T, listener net.Listener, args ...string) *scriptedPool {
+	return rig{}.mineOn(t, listener, args...)
+}
+
+func (r rig) mineOn(t *testing.T, listener net.Listener, args ...string) *scriptedPool {
 	p := &scriptedPool{T: t, listener: listener, log: new(transcript)}
-	ctx, cancel := context.WithCancel(context.Background())
 	if !slices.Contains(args, "-o") {
 		args = append([]string{"-o", listener.Addr().String(), "-u", "me"}, args...)
 	}
+	o, err := parseOptions(append([]string{"-a", "sha256d", "-t", "1", "-status", "50ms"}, args...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	silence := o.client.Times.Silence
+	o.client.Times = testTimes
+	o.client.Times.Silence = silence
+	if r.adjust != nil {
+		r.adjust(&o)
+	}
+
+	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	go func() {
-		ended <- run(ctx, append([]string{"-a", "sha256d", "-t", "1", "-status", "50ms"}, args...), p.log)
+		ended <- run(ctx, o, p.log)
 		listener.Close()
 	}()
 	p.stop = sync.OnceValue(func() error { cancel(); return <-ended })
@@ -92,8 +129,12 @@ func mineOn(t *testing.T, listener net.Listener, args ...string) *scriptedPool {
 
 // mineOnTwo starts a miner with a backup pool. The users are "me" and "spare".
 func mineOnTwo(t *testing.T, scheme string, args ...string) (main, backup *scriptedPool) {
+	return rig{}.mineOnTwo(t, scheme, args...)
+}
+
+func (r rig) mineOnTwo(t *testing.T, scheme string, args ...string) (main, backup *scriptedPool) {
 	first, second := listen(t), listen(t)
-	main = mineOn(t, first, append(args, "-o", scheme+first.Addr().String(), "-u", "me", "-o", scheme+second.Addr().String(), "-u", "spare")...)
+	main = r.mineOn(t, first, append(args, "-o", scheme+first.Addr().String(), "-u", "me", "-o", scheme+second.Addr().String(), "-u", "spare")...)
 	backup = &scriptedPool{T: t, listener: second, log: main.log}
 	t.Cleanup(backup.hangUp)
 	return main, backup
@@ -237,9 +278,15 @@ func (p *scriptedPool) start(extranonce1 string, difficulty float64) {
 
 func (p *scriptedPool) awaitLog(text string) {
 	p.Helper()
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(p.log.String(), text); time.Sleep(time.Millisecond) {
+	p.awaitMatch(regexp.QuoteMeta(text))
+}
+
+func (p *scriptedPool) awaitMatch(pattern string) {
+	p.Helper()
+	wanted := regexp.MustCompile(pattern)
+	for deadline := time.Now().Add(time.Minute); !wanted.MatchString(p.log.String()); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			p.Fatalf("the log never said %s", text)
+			p.Fatalf("the log never said %s", pattern)
 		}
 	}
 }

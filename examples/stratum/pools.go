@@ -1,35 +1,18 @@
 package main
 
 import (
-	"crypto/tls"
 	"errors"
 	"flag"
 	"fmt"
-	"net"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/examples/internal/cli"
+	"github.com/powhash/powhash/examples/stratum/internal/dialect"
+	"github.com/powhash/powhash/examples/stratum/internal/pool"
 	"github.com/powhash/powhash/stratum"
 )
-
-// A pool is one -url, and what its connections have taught. One goroutine uses it at a time.
-type pool struct {
-	host, port     string
-	tls            *tls.Config // nil for plain TCP
-	user, password string
-
-	dialects       []dialect // that it may speak, with the one to try next first
-	skipExtranonce bool      // it has hung up at that request
-	authorized     bool      // ever
-	refusals       int       // in a row, of the subscription or the login
-	refusing       bool      // it counts in client.refusing
-}
-
-func (p *pool) String() string { return net.JoinHostPort(p.host, p.port) }
 
 // poolArgs are the flags about pools. They are checked after parsing, because package
 // flag would print a password along with the value that it refuses.
@@ -69,7 +52,7 @@ func poolFlags(flags *flag.FlagSet) *poolArgs {
 
 func (a *poolArgs) given() bool { return len(a.urls) > 0 && !slices.Contains(a.urls, "") }
 
-func (a *poolArgs) parse(algorithm powhash.Algorithm) (pools []*pool, err error) {
+func (a *poolArgs) parse(algorithm powhash.Algorithm) (pools []pool.Address, err error) {
 	if a.badUserPass {
 		return nil, errors.New("-O is not of the form USER:PASSWORD")
 	}
@@ -89,78 +72,78 @@ func (a *poolArgs) parse(algorithm powhash.Algorithm) (pools []*pool, err error)
 		}
 		pools = append(pools, p)
 	}
-	if a.authority != "" && !slices.ContainsFunc(pools, func(p *pool) bool { return p.tls != nil }) {
+	if a.authority != "" && !slices.ContainsFunc(pools, func(p pool.Address) bool { return p.TLS != nil }) {
 		return nil, errors.New("-ca needs a pool with stratum+ssl://")
 	}
 	return pools, nil
 }
 
-// parsePool quotes no more of the URL than its scheme, since it may hold a password.
-func (a *poolArgs) parsePool(i int, algorithm powhash.Algorithm, trusted trust) (*pool, error) {
-	text := strings.TrimSpace(a.urls[i])
-	scheme, address, hasScheme := strings.Cut(text, "://")
-	if !hasScheme || strings.Contains(scheme, ":") {
-		scheme, address = "stratum+tcp", text
+func (a *poolArgs) parsePool(i int, algorithm powhash.Algorithm, trusted trust) (p pool.Address, err error) {
+	u, err := parseURL(a.urls[i])
+	if err != nil {
+		return p, err
 	}
-	// The login is cut off by hand, as passwords are pasted with any character unescaped.
-	at := strings.LastIndex(address, "@")
-	user, password, hasPassword := strings.Cut(address[:max(at, 0)], ":")
-	u, err := url.Parse("//" + address[at+1:])
-	if err != nil || u.Hostname() == "" || !validPort(u.Port()) {
-		return nil, errors.New("-o is not of the form stratum+tcp://HOST:PORT")
+	user, password, err := a.login(i, u, algorithm)
+	if err != nil {
+		return p, err
 	}
-	if !hasPassword {
-		password = "x"
+	p = pool.Address{Host: u.host, Port: u.port, User: user.Name, Password: password, Dialects: dialect.For(algorithm, user)}
+	if u.secure {
+		p.TLS = trusted.config(u.host)
 	}
-	p := &pool{
-		host: u.Hostname(), port: u.Port(),
-		user: a.choose(a.users, i, user, user != ""), password: a.choose(a.passwords, i, password, hasPassword),
-	}
-	if p.user == "" {
-		return nil, errors.New("give a user with -u")
-	}
-	if _, err := (stratum.Submit{Worker: p.user}).MarshalJSON(); err != nil {
-		return nil, fmt.Errorf("-u: %w", err)
-	}
-
-	// The numbers in a scheme are ethminer's.
-	p.dialects = dialectsOf(algorithm, p.user)
-	protocol, transport, hasBoth := strings.Cut(strings.ToLower(scheme), "+")
-	if !hasBoth && !strings.HasPrefix(protocol, "stratum") {
-		protocol, transport = "stratum", protocol
-	}
-	wanted, known := map[string]dialect{"stratum": nil, "stratum1": ethProxy{}, "stratum2": ethereumStratum{}}[protocol]
-	secure := slices.Contains([]string{"ssl", "tls", "tcps"}, transport)
-	if !known || !secure && transport != "tcp" && transport != "" {
-		return nil, fmt.Errorf("-o: %.20q is neither stratum+tcp nor stratum+ssl", scheme)
-	}
-	if secure {
-		p.tls = trusted.config(p.host)
-	}
-	if wanted != nil {
-		p.dialects = slices.DeleteFunc(p.dialects, func(d dialect) bool { return d.String() != wanted.String() })
-	}
-	if len(p.dialects) == 0 {
-		return nil, fmt.Errorf("-o: %s means %v, in which %s is not mined", protocol, wanted, algorithm.Name())
+	if wanted := protocols[u.protocol]; wanted != "" {
+		p.Dialects = slices.DeleteFunc(p.Dialects, func(d dialect.Dialect) bool { return d.String() != wanted })
+		if len(p.Dialects) == 0 {
+			return p, fmt.Errorf("-o: %s means %s, in which %s is not mined", u.protocol, wanted, algorithm.Name())
+		}
 	}
 	return p, nil
 }
 
-// choose returns pool i's user or password: the last that follows its -url, or else
-// the one in that URL, or else one that was given for all.
-func (a *poolArgs) choose(given []placed, i int, fallback string, inURL bool) string {
+// login returns pool i's user and password.
+//
+// The URLs of ProgPoW and Ethash pools are written for ethminer and its descendants, which
+// add a path to the user and decode a password. Other pools' are written for cpuminer, which does neither.
+func (a *poolArgs) login(i int, u poolURL, algorithm powhash.Algorithm) (user dialect.User, password string, err error) {
+	likeEthminer := algorithm.UsesHeight()
+	password, given := a.choose(a.passwords, i, u.hasPassword)
+	switch {
+	case given:
+	case !u.hasPassword:
+		password = "x"
+	case likeEthminer:
+		password = unescape(u.password)
+	default:
+		password = u.password
+	}
+
+	if user.Name, given = a.choose(a.users, i, u.user != ""); !given {
+		user.Name = unescape(u.user)
+		user.Whole = !strings.Contains(u.user, ".") // a dot is written as %2e to keep it in the account
+	}
+	switch {
+	case user.Name == "":
+		return user, "", errors.New("give a user with -u")
+	case u.path != "" && !likeEthminer:
+		return user, "", fmt.Errorf("-o takes no path after the port for %s: give a rig's name with -u", algorithm.Name())
+	}
+	user.Name += u.path
+	if _, err := (stratum.Submit{Worker: user.Name}).MarshalJSON(); err != nil {
+		return user, "", fmt.Errorf("-u: %w", err)
+	}
+	return user, password, nil
+}
+
+// choose returns the flag that gives pool i's user or password: the last that follows its
+// -url, or else, unless that URL has its own, a flag that was given for all.
+func (a *poolArgs) choose(given []placed, i int, inURL bool) (value string, ok bool) {
 	for _, g := range slices.Backward(given) {
 		if g.after == i {
-			return g.value
+			return g.value, true
 		}
 	}
 	if !inURL && (len(given) == 1 || len(given) > 1 && len(a.urls) == 1) {
-		return given[len(given)-1].value
+		return given[len(given)-1].value, true
 	}
-	return fallback
-}
-
-func validPort(port string) bool {
-	n, err := strconv.ParseUint(port, 10, 16)
-	return err == nil && n > 0
+	return "", false
 }

@@ -6,7 +6,8 @@ import (
 	"net"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/powhash/powhash/examples/stratum/internal/pool"
 )
 
 // Difficulties at which a sha256d share begins with one and two zero bytes.
@@ -167,27 +168,7 @@ func TestWrongUserEndsTheMiner(t *testing.T) {
 	p.accept()
 	p.answer(p.expect(subscribe), `[[],"01",4]`)
 	p.answer(p.expect(authorize), "false")
-	if _, err := p.listener.Accept(); err == nil || !errors.Is(p.stop(), errRefused) {
+	if _, err := p.listener.Accept(); err == nil || !errors.Is(p.stop(), pool.ErrLogin) {
 		t.Errorf("it ended with %v", p.stop())
-	}
-}
-
-func TestPatience(t *testing.T) {
-	start := time.Now()
-	asked := func(method string) map[string]sent { return map[string]sent{"1": {method: method, at: start}} }
-	for _, c := range []struct {
-		session *session
-		says    string
-	}{
-		{&session{unanswered: asked(submit)}, "has not answered"},
-		{&session{loggedIn: start}, "no job"},
-		{&session{loggedIn: start, jobs: jobs{anyJob: true}, unanswered: asked(subscribeExtranonce)}, "<nil>"},
-		{&session{unanswered: asked(suggestDifficulty)}, "<nil>"},
-	} {
-		c.session.client, c.session.heard = &client{options: options{timeout: time.Hour}}, start
-		early, late := c.session.checkPatience(start.Add(patience-1)), c.session.checkPatience(start.Add(patience+1))
-		if early != nil || !strings.Contains(fmt.Sprint(late), c.says) {
-			t.Errorf("%v, and later %v; want %s", early, late, c.says)
-		}
 	}
 }

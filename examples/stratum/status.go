@@ -16,36 +16,38 @@ import (
 	"github.com/powhash/powhash/examples/internal/cli"
 )
 
-const maxReasons = 16 // that are counted apart
+// maxReasons is how many reasons for refusals are counted apart.
+const maxReasons = 16
 
 // figures are left out of a reason, or each "low difficulty share of 0.3" would be another.
 var figures = regexp.MustCompile(`\b\d[\w.+-]*`)
 
-// status tells the operator how the mining goes.
+// status tells the operator how the mining goes. It is the pools' Tally.
 type status struct {
 	log   *log.Logger
 	miner *miner
 
-	// A stale share came too late for its job, its difficulty or its connection.
 	accepted, rejected, stale atomic.Uint64
 
 	mu      sync.Mutex
 	reasons map[string]int
 	rate    float64        // hashes a second, when last mining; zero until known
-	target  powhash.Target // being searched for
+	target  powhash.Target // the target that is being searched for
 	untimed func()         // shows again a difficulty that came before the rate was known
 }
 
-// A sample is how much each Hasher had hashed at some time.
+// A sample is how much each Hasher had hashed at some time, and the state of its card.
 type sample struct {
 	at     time.Time
 	hashes []uint64
+	cards  []cardState
 }
 
 func (s *status) sample() sample {
 	now := sample{at: time.Now()}
-	for _, hasher := range s.miner.hashers {
-		now.hashes = append(now.hashes, hasher.Info().Hashes)
+	for _, w := range s.miner.workers {
+		now.hashes = append(now.hashes, w.hasher.Info().Hashes)
+		now.cards = append(now.cards, w.monitor.snapshot())
 	}
 	return now
 }
@@ -107,14 +109,35 @@ func (s *status) showRates(then, now sample) {
 	if total > 0 {
 		line += "; a share every " + roughTime(hashesFor(s.target)/float64(total))
 	}
-	for i, hasher := range s.miner.hashers {
-		info := hasher.Info()
+	for i, w := range s.miner.workers {
+		info := w.hasher.Info()
 		line += fmt.Sprintf("; %s %v", deviceName(info.Device), each[i])
 		if info.Faults > 0 {
 			line += fmt.Sprintf(" with %d faults", info.Faults)
 		}
+		line += describeCard(then.cards[i], now.cards[i], each[i])
 	}
 	s.log.Print(line)
+}
+
+// describeCard gives what the card reports: its temperature now, and its mean power over
+// the period of the rate.
+func describeCard(then, now cardState, rate cli.Rate) (text string) {
+	if !math.IsNaN(now.Celsius) {
+		text += fmt.Sprintf(", %.0f C", now.Celsius)
+	}
+	watts := now.Watts
+	if readings := now.wattsCount - then.wattsCount; readings > 0 {
+		watts = (now.wattsSum - then.wattsSum) / readings
+	}
+	if watts > 0 {
+		perJoule := strings.TrimSuffix((rate/cli.Rate(watts)).String(), "/s") + "/J"
+		text += fmt.Sprintf(", %.0f W, %s", watts, perJoule)
+	}
+	if now.paused {
+		text += ", paused"
+	}
+	return text
 }
 
 func (s *status) setTarget(target powhash.Target) {
@@ -123,7 +146,7 @@ func (s *status) setTarget(target powhash.Target) {
 	s.target = target
 }
 
-func (s *status) showDifficulty(difficulty float64, target powhash.Target) {
+func (s *status) Difficulty(difficulty float64, target powhash.Target) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	hashes := hashesFor(target)
@@ -143,7 +166,11 @@ func (s *status) showDifficulty(difficulty float64, target powhash.Target) {
 	}
 }
 
-func (s *status) countRefusal(stale bool, reason string) {
+func (s *status) Accepted() { s.accepted.Add(1) }
+
+func (s *status) Lost(shares int) { s.stale.Add(uint64(shares)) }
+
+func (s *status) Refused(stale bool, reason string) {
 	count, verdict := &s.rejected, "rejected"
 	if stale {
 		count, verdict = &s.stale, "stale"

@@ -1,4 +1,4 @@
-package main
+package pool
 
 import (
 	"bytes"
@@ -14,30 +14,28 @@ import (
 	"time"
 
 	"github.com/powhash/powhash/examples/internal/cli"
+	"github.com/powhash/powhash/examples/stratum/internal/rpc"
 )
 
 const (
 	maxMessage = 1 << 20
-
-	// patience is how long the pool may take to connect, to read, to answer,
-	// or to send its first job.
-	patience = time.Minute
 
 	hiddenPassword = "(password)"
 )
 
 // A wire is a connection that carries one JSON object on each line.
 type wire struct {
-	conn   net.Conn
-	pool   *pool
-	logger *log.Logger
-	dump   bool // log every line
+	conn     net.Conn
+	address  Address
+	logger   *log.Logger
+	dump     bool          // log every line
+	deadline time.Duration // the limit for connecting, and for a write
 }
 
 func (w *wire) dial(ctx context.Context, port string) (err error) {
-	dialer, address := &net.Dialer{Timeout: patience}, net.JoinHostPort(w.pool.host, port)
-	if w.pool.tls != nil {
-		w.conn, err = (&tls.Dialer{NetDialer: dialer, Config: w.pool.tls}).DialContext(ctx, "tcp", address)
+	dialer, address := &net.Dialer{Timeout: w.deadline}, net.JoinHostPort(w.address.Host, port)
+	if w.address.TLS != nil {
+		w.conn, err = (&tls.Dialer{NetDialer: dialer, Config: w.address.TLS}).DialContext(ctx, "tcp", address)
 	} else {
 		w.conn, err = dialer.DialContext(ctx, "tcp", address)
 	}
@@ -48,31 +46,31 @@ func (w *wire) dial(ctx context.Context, port string) (err error) {
 	return nil
 }
 
-func (w *wire) sendRequest(r request) error {
+func (w *wire) sendRequest(r rpc.Request) error {
 	shown := r
-	if r.Method == authorize || r.Method == submitLogin {
+	if r.Method == rpc.Authorize || r.Method == rpc.SubmitLogin {
 		shown.Params = []any{r.Params.([]any)[0], hiddenPassword}
 	}
 	return w.send(r, shown)
 }
 
-// send writes one object, and logs the other in its place.
+// send writes the object, and logs shown in its place.
 func (w *wire) send(object, shown any) error {
 	if w.dump {
 		line, _ := json.Marshal(shown) // Encode reports what is wrong with it
-		w.logger.Printf("%v > %s", w.pool, printable(string(line)))
+		w.logger.Printf("%v > %s", w.address, printable(string(line)))
 	}
-	return errors.Join(w.conn.SetWriteDeadline(time.Now().Add(patience)), json.NewEncoder(w.conn).Encode(object))
+	return errors.Join(w.conn.SetWriteDeadline(time.Now().Add(w.deadline)), json.NewEncoder(w.conn).Encode(object))
 }
 
 // receive sends on messages until the connection ends or closed is closed.
-func (w *wire) receive(messages chan<- message, closed <-chan struct{}) error {
+func (w *wire) receive(messages chan<- rpc.Message, closed <-chan struct{}) error {
 	for line, err := range cli.Lines(w.conn, maxMessage) {
 		line = bytes.TrimSpace(line)
 		if w.dump && len(line) > 0 {
-			w.logger.Printf("%v < %s", w.pool, printable(w.withoutPassword(string(line))))
+			w.logger.Printf("%v < %s", w.address, printable(w.withoutPassword(string(line))))
 		}
-		var m message
+		var m rpc.Message
 		switch {
 		case errors.Is(err, cli.ErrLongLine):
 			w.logger.Printf("ignoring a message of more than %d bytes", maxMessage)
@@ -97,7 +95,7 @@ func (w *wire) quote(text string) string { return fmt.Sprintf("%.300q", w.withou
 
 // withoutPassword is for pools that repeat the login in an error.
 func (w *wire) withoutPassword(text string) string {
-	password := w.pool.password
+	password := w.address.Password
 	if text == password && text != "" {
 		return hiddenPassword
 	}

@@ -1,4 +1,4 @@
-package main
+package dialect
 
 import (
 	"encoding/binary"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/examples/internal/cli"
+	"github.com/powhash/powhash/examples/stratum/internal/rpc"
 	"github.com/powhash/powhash/stratum"
 	"github.com/powhash/powhash/yescrypt"
 )
@@ -20,6 +21,7 @@ const (
 
 // bitcoin is the dialect of sha256d, scrypt and yescrypt pools.
 type bitcoin struct {
+	notified
 	user      string
 	agreed    stratum.Session
 	equityPay bool
@@ -35,14 +37,14 @@ func newBitcoin(algorithm powhash.Algorithm, user string) bitcoin {
 
 func (bitcoin) String() string { return "Bitcoin's Stratum" }
 
-func (bitcoin) greeting(string) request { return newRequest(subscribe, userAgent) }
+func (bitcoin) Greeting(string) rpc.Request { return rpc.NewRequest(rpc.Subscribe, rpc.UserAgent) }
 
-func (d bitcoin) withExtranonce(params values) (dialect, error) {
-	size, err := strconv.Atoi(params.at(1).String())
+func (d bitcoin) WithExtranonce(params rpc.Values) (Dialect, error) {
+	size, err := strconv.Atoi(params.At(1).String())
 	if err != nil || size < 0 || size > maxExtranonce {
-		return nil, fmt.Errorf("the size of extranonce2 is %.20q, not 0 to %d", params.at(1), maxExtranonce)
+		return nil, fmt.Errorf("the size of extranonce2 is %.20q, not 0 to %d", params.At(1), maxExtranonce)
 	}
-	extranonce1, err := cli.Hex(params.at(0).String())
+	extranonce1, err := cli.Hex(params.At(0).String())
 	if err != nil {
 		return nil, fmt.Errorf("extranonce1: %w", err)
 	}
@@ -53,7 +55,7 @@ func (d bitcoin) withExtranonce(params values) (dialect, error) {
 	return d, nil
 }
 
-func (d bitcoin) readJob(params value) (n notice, err error) {
+func (d bitcoin) ReadJob(params rpc.Value) (n Job, err error) {
 	var tail []byte
 	if d.equityPay {
 		if params, tail, err = cutEquityPayRoots(params); err != nil {
@@ -68,13 +70,13 @@ func (d bitcoin) readJob(params value) (n notice, err error) {
 		return n, err
 	}
 
-	n = notice{bits: j.Bits, clean: j.Clean, news: fmt.Sprint("new block, after ", powhash.DigestFromLE(j.PrevHash))}
+	n = Job{Bits: j.Bits, Clean: j.Clean, News: fmt.Sprint("new block, after ", powhash.DigestFromLE(j.PrevHash))}
 	size := d.agreed.Extranonce2Size
-	n.pieces = 1 << (8 * min(size, 7))
+	n.Pieces = 1 << (8 * min(size, 7))
 	if size == 0 {
-		n.pieces = nonceSlices
+		n.Pieces = nonceSlices
 	}
-	n.piece = func(i uint64) (powhash.Job, func(powhash.Solution) request) {
+	n.Piece = func(i uint64) (powhash.Job, func(powhash.Solution) rpc.Request) {
 		sub := d.submit(j, i)
 		work, _ := d.agreed.Work(j, sub) // it took piece 0, and only the extranonce2 differs
 		work.Header = append(work.Header, tail...)
@@ -83,9 +85,9 @@ func (d bitcoin) readJob(params value) (n notice, err error) {
 			piece.Count = 1 << 32 / nonceSlices
 			piece.Start = i * piece.Count
 		}
-		return piece, func(s powhash.Solution) request {
+		return piece, func(s powhash.Solution) rpc.Request {
 			sub.Nonce = uint32(s.Nonce)
-			return request{Method: submit, Params: sub}
+			return rpc.Request{Method: rpc.Submit, Params: sub}
 		}
 	}
 	return n, nil

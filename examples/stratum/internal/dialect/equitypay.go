@@ -1,4 +1,4 @@
-package main
+package dialect
 
 import (
 	"encoding/json"
@@ -6,15 +6,16 @@ import (
 	"slices"
 
 	"github.com/powhash/powhash/examples/internal/cli"
+	"github.com/powhash/powhash/examples/stratum/internal/rpc"
 )
 
 const equityPayHeaderSize = 181
 
 // cutEquityPayRoots turns EquityPay's job into Bitcoin's, and returns what follows byte 80
 // of its header. The third item is the state root and the UTXO root, in prevhash's order.
-func cutEquityPayRoots(params value) (rest value, tail []byte, err error) {
-	items := params.values()
-	roots, err := cli.Hex(items.at(2).String())
+func cutEquityPayRoots(params rpc.Value) (rest rpc.Value, tail []byte, err error) {
+	items := params.Items()
+	roots, err := cli.Hex(items.At(2).String())
 	if err != nil || len(roots) != 64 {
 		return nil, nil, errors.New("EquityPay's header needs the state and UTXO roots, but the third item is not 128 hex digits")
 	}
