@@ -112,6 +112,23 @@ func TestADialectIsNotKeptForTakingTheLogin(t *testing.T) {
 	p.mineNiceHash(niceHash)
 }
 
+func TestADialectThatOnlyFlapsIsGivenUp(t *testing.T) {
+	p := rig{adjust: func(o *options) {
+		fake(o, nil)
+		o.client.Times.Settle = time.Hour
+	}}.mineOn(t, listen(t), "-a", "ethash")
+	for range 3 {
+		p.greeted(subscribe, niceHash)
+		p.reply(authorize, yes)
+		p.reply(subscribeExtranonce, yes)
+		p.tell("mining.notify", "j", zeros, branch, true)
+		p.expect(submit)
+		p.hangUp()
+	}
+	p.startProxy("a1", 0)
+	p.proxyShare("a1")
+}
+
 func TestADialectIsNotKeptForAnyArray(t *testing.T) {
 	p := fakeRig.mineOn(t, listen(t), "-a", "ethash")
 	p.greeted(subscribe, anyArray)

@@ -148,14 +148,16 @@ func (w *worker) mine(ctx context.Context, a *assignment) error {
 
 // search takes pieces of the job until none is left or the job ends.
 func (w *worker) search(a *assignment) error {
-	for {
+	for isFirst := true; ; isFirst = false {
 		ctx, release := w.monitor.whileCool(a.Context)
 		n := a.taken.Add(1) - 1
 		if a.Context.Err() != nil || n >= a.Pieces {
 			release()
 			return nil
 		}
-		w.lookahead.heights.Put(a.Height)
+		if isFirst {
+			w.lookahead.heights.Put(a.Height) // only now, since a hot card should build nothing
+		}
 
 		piece := a.Piece((a.first + n) % a.Pieces)
 		_, err := w.hasher.Search(ctx, piece.Job, func(s powhash.Solution) bool {

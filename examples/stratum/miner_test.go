@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"strings"
 	"testing"
@@ -28,5 +29,31 @@ func TestOneBadCardDoesNotStopTheRig(t *testing.T) {
 
 	if _, err := startMiner(context.Background(), options{algorithm: sha256d.Bitcoin, configs: []powhash.Config{bad}}, logger); !errors.Is(err, powhash.ErrUnavailable) {
 		t.Errorf("with nothing else to mine on: %v", err)
+	}
+}
+
+func TestTheMinerEndsWhenEveryDeviceHasFailed(t *testing.T) {
+	p := rig{adjust: func(o *options) {
+		fake(o, func(powhash.Device, uint64) error { return powhash.ErrUnavailable }, card(0), card(1))
+	}}.mineOn(t, listen(t))
+	p.start("01", oneZero)
+	p.drain()
+	if _, err := p.listener.Accept(); err == nil || !strings.Contains(fmt.Sprint(p.stop()), "nothing left to mine on") {
+		t.Errorf("it ended with %v", p.stop())
+	}
+}
+
+func TestEpochsThatFitOnlyOneAtATimeAreAllMined(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds epochs")
+	}
+	p := mineOnURL(t, rig{}, "stratum1+tcp://me@HOST", "-a", "ethash", "-max-memory", "24M")
+	p.startProxy("a0", 1)
+	p.say(`{"id":0,"result":%s}`, proxyWork("a1", 0))
+	p.proxyShare("a1")
+	p.say(`{"id":0,"result":%s}`, proxyWork("a2", 1))
+	p.proxyShare("a2")
+	if strings.Contains(p.log.String(), "skips this job") {
+		t.Error("a job was skipped")
 	}
 }

@@ -30,7 +30,7 @@ type ProgressLine struct {
 	Terminal io.Writer
 
 	mu    sync.Mutex
-	width int // of what is showing
+	width int // the length of the text that is showing
 }
 
 // Show replaces the line's text. Any goroutine may call it.

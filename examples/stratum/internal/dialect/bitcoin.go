@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	maxExtranonce = 64 // bytes, of either part
+	// maxExtranonce is the most bytes in extranonce1, and in extranonce2.
+	maxExtranonce = 64
 
 	// With no extranonce2 to roll, the nonces themselves are shared out in this many pieces.
 	nonceSlices = 256

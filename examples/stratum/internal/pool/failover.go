@@ -13,7 +13,7 @@ import (
 
 // A failover decides two things from the pools' health: which pools to be connected to,
 // and whose job to mine. A pool that comes back has its job mined at once, but its backup
-// stays connected until it is working. So a pool that flaps costs its backup nothing.
+// stays connected until it is working. So a pool that flaps does not take its backup down.
 type failover struct {
 	Config
 	ctx   context.Context

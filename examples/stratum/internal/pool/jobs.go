@@ -18,11 +18,12 @@ import (
 // has refused a share for missing a later difficulty, each rise applies at once.
 type jobs struct {
 	lastParams rpc.Value    // the last job as it was sent, or nil
-	pending    bool         // that job waits for the login
+	pending    bool         // the last job waits for the login
 	current    *dialect.Job // the job on offer, or nil
 	idleSince  time.Time    // when the session logged in, or last lost its job
 	cleaned    int          // how many jobs have made all before them stale
 	unfit      *unfitEpoch  // the last epoch that was declined, or nil
+	wasMined   bool         // a share was accepted, or an epoch went by without being declined
 
 	polls    bool      // the dialect asks for work
 	lastPoll time.Time // when the session last asked for work, or got some
@@ -83,6 +84,9 @@ func (s *session) startPending() error {
 		return nil
 	}
 
+	if s.current != nil && s.current.Seed != job.Seed {
+		s.wasMined = true
+	}
 	if job.Clean {
 		s.cleaned++
 	}
@@ -116,6 +120,7 @@ func (s *session) withdraw(grace time.Duration) {
 	s.failover.update(func(now time.Time) {
 		// A dismissed pool has no offer, and may have been called in again with a new head start.
 		if s.ctx.Err() == nil {
+			s.worked = s.worked || s.pool.isWorking(now)
 			s.pool.offer = nil
 			s.pool.loseWork(now.Add(grace))
 		}
@@ -141,7 +146,7 @@ func (o *offer) decline(reason error) {
 func (s *session) handleUnfit(unfit unfitEpoch) {
 	s.unfit = &unfit
 	if s.current != nil && s.current.Seed == unfit.seed {
-		s.gaveWork = false
+		s.gaveWork = s.wasMined
 		s.dropJob(unfit.reason)
 	}
 }

@@ -72,11 +72,7 @@ func (f *failover) newSession(ctx context.Context, p *pool) *session {
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	s.dialect = p.trials[0].dialect
-	if p.trials.inDoubt() {
-		// Some pools ignore a greeting in the wrong dialect. The limit grows, in case the pool is only slow.
-		s.probe = max(f.Times.Probe, p.backOff)
-	}
+	s.dialect, s.probe = p.trials[0].dialect, p.trials.probe(f.Times)
 	return s
 }
 
@@ -229,6 +225,9 @@ func (s *session) handle(m rpc.Message) error {
 		return s.handleLogin(m, r.method)
 	case r.method != rpc.SubscribeExtranonce && m.Refuses():
 		s.Log.Printf("the pool refused %s: %s", r.method, s.quote(m.Reason().Text))
+		if r.method == rpc.GetWork && noSuchMethod.has(m.Reason()) {
+			s.polls = false
+		}
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ func (s *session) unansweredShares() (n int) {
 func (s *session) handleVerdict(m rpc.Message, r sent) error {
 	found := *r.share
 	if !m.Refuses() {
-		s.unpaid = 0
+		s.unpaid, s.wasMined, s.worked = 0, true, true
 		s.failover.update(func(time.Time) { s.pool.noteAccepted() })
 		s.Tally.Accepted()
 		if found.block {
@@ -96,14 +96,16 @@ func (s *session) addToRun(r sent, why rpc.Reason) error {
 	})
 	s.unpaid++
 
+	var advice string
 	if doubt := r.share.offer.job.Doubt; doubt != "" && !h.hasAccepted && !tooLate.has(why) {
+		advice = ", and " + doubt
 		s.pool.rejections++
 		if s.pool.rejections == rejectionsBeforeAdvice {
-			s.Log.Printf("%v has refused every share, and %s", s.pool, doubt)
+			s.Log.Printf("%v has refused every share%s", s.pool, advice)
 		}
 	}
 	if h.hasLongRun() && s.unpaid >= refusalsOnRetrial {
-		return fmt.Errorf("the pool has accepted none of the last %d shares", h.run)
+		return fmt.Errorf("the pool has accepted none of the last %d shares%s", h.run, advice)
 	}
 	return nil
 }

@@ -2,26 +2,28 @@ package pool
 
 import (
 	"slices"
+	"time"
 
 	"github.com/powhash/powhash/examples/stratum/internal/dialect"
 )
 
 // missesForgiven is how many connections in a row may fail in a dialect that has given
-// work, before the other is tried. Some pools count a greeting in the wrong dialect
-// towards a ban, so a restart of the pool should not cause one.
+// work, before the other dialect is tried. Some pools count a greeting in the wrong dialect
+// towards a ban, so a mere restart of the pool should not cause such a greeting.
 const missesForgiven = 3
 
 // trials find the dialect that a pool speaks, and tell a wrong dialect from a wrong
-// user. The first is the dialect of the next connection.
+// user. The first trial has the dialect of the next connection.
 type trials []*trial
 
 // A trial is what a pool has made of one dialect.
 type trial struct {
 	dialect  dialect.Dialect
 	gaveWork bool   // some connection gave a job that could be mined
+	tries    int    // connections made in the dialect
 	misses   int    // connections in a row that did not work
 	refusals int    // logins in a row that were refused
-	certain  bool   // the pool refused one of them after it had shown that it speaks the dialect
+	certain  bool   // the pool refused a login after it had shown that it speaks the dialect
 	excuse   excuse // what the pool said on the last connection
 }
 
@@ -41,6 +43,7 @@ type outcome struct {
 	refusedLogin bool
 	blamedUser   bool // the reason for refusing the login speaks of the user
 	gaveWork     bool // the pool gave a job that could be mined
+	worked       bool // the pool was working, or accepted a share
 	longRun      bool // the connection added to a long run of refusals
 }
 
@@ -51,8 +54,15 @@ func newTrials(dialects []dialect.Dialect) (t trials) {
 	return t
 }
 
-// inDoubt reports whether the next connection may be in the wrong dialect.
-func (t trials) inDoubt() bool { return len(t) > 1 && !t[0].gaveWork }
+// probe returns how long the next connection has to show that its dialect is right, or zero
+// if that is not in doubt. Some pools ignore a greeting in the wrong dialect. The limit grows
+// with each try, in case the pool is only slow.
+func (t trials) probe(times Times) time.Duration {
+	if len(t) == 1 || t[0].gaveWork {
+		return 0
+	}
+	return min(time.Duration(1+t[0].tries)*times.Probe, times.Deadline)
+}
 
 // noteLogin takes back the refusals in the current dialect, since the pool has taken the login.
 func (t trials) noteLogin() { t[0].refusals, t[0].certain = 0, false }
@@ -60,6 +70,7 @@ func (t trials) noteLogin() { t[0].refusals, t[0].certain = 0, false }
 // note takes the end of a connection, and chooses the dialect for the next.
 func (t trials) note(o outcome) {
 	current, others := t[0], t[1:]
+	current.tries++
 	current.excuse = o.excuse
 	if o.shown {
 		// What the pool said to another dialect was not about the user.
@@ -75,7 +86,7 @@ func (t trials) note(o outcome) {
 
 	current.gaveWork = current.gaveWork || o.gaveWork
 	current.misses++
-	if o.gaveWork && !o.longRun {
+	if o.worked && !o.longRun {
 		current.misses = 0
 	}
 	if !current.gaveWork || current.misses >= missesForgiven {

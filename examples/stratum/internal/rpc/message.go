@@ -33,7 +33,7 @@ type Request struct {
 	ID     int    `json:"id"`
 	Method string `json:"method"`
 	Params any    `json:"params"`
-	Worker string `json:"worker,omitempty"` // in ETHPROXY
+	Worker string `json:"worker,omitempty"` // the rig's name, in ETHPROXY
 }
 
 // NewRequest returns a request that has no id yet.
@@ -91,7 +91,7 @@ func (v Value) String() string {
 	if json.Unmarshal(v, &s) != nil {
 		return string(v)
 	}
-	return s // which is empty for null
+	return s // null leaves it empty
 }
 
 // truthy reports whether the value is there, and is not null, false, 0 or empty.
