@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
 	"github.com/powhash/powhash/examples/stratum/internal/pool"
 )
@@ -112,6 +113,27 @@ func TestADialectIsNotKeptForTakingTheLogin(t *testing.T) {
 	p.mineNiceHash(niceHash)
 }
 
+func TestADialectIsKeptOnlyForAJobThatFits(t *testing.T) {
+	for _, c := range []struct {
+		epochs []uint64
+		next   string
+	}{{[]uint64{1}, submitLogin}, {[]uint64{0, 1}, subscribe}} {
+		p := rig{adjust: func(o *options) {
+			fake(o, func(_ powhash.Device, height uint64) error { return map[uint64]error{30000: powhash.ErrMemory}[height] })
+		}}.mineOn(t, listen(t), "-a", "ethash")
+		p.greeted(subscribe, niceHash)
+		p.reply(authorize, yes)
+		p.reply(subscribeExtranonce, yes)
+		for _, epoch := range c.epochs {
+			p.tell("mining.notify", "j", seedOf(epoch), branch, true)
+		}
+		p.acceptAll(p.sync())
+		p.awaitLog("cannot mine the job")
+		p.hangUp()
+		p.greeted(c.next, no)
+	}
+}
+
 func TestADialectThatOnlyFlapsIsGivenUp(t *testing.T) {
 	p := rig{adjust: func(o *options) {
 		fake(o, nil)
@@ -183,6 +205,15 @@ func TestAWrongDialectIsNoWrongUser(t *testing.T) {
 			p.mineNiceHash(niceHash)
 		})
 	}
+
+	t.Run("shown in between", func(t *testing.T) {
+		p := fakeRig.mineOn(t, listen(t), "-a", "ethash")
+		p.play([]step{{subscribe}, {submitLogin, no}, {subscribe, niceHash}})
+		p.expect(authorize)
+		p.hangUp()
+		p.play([]step{{submitLogin, no}})
+		p.mineNiceHash(niceHash)
+	})
 }
 
 func TestAWrongUserEndsTheMinerHoweverTheOtherDialectIsTreated(t *testing.T) {

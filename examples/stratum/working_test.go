@@ -128,6 +128,17 @@ func TestALongRunOfRefusalsEndsTheConnection(t *testing.T) {
 	}
 }
 
+func TestARetrialForgivesTwoRefusals(t *testing.T) {
+	p := rig{adjust: func(o *options) { o.client.Times.LongRun = 0 }}.mineOn(t, listen(t))
+	p.start("01", oneZero)
+	p.refuseAll(internalError)
+	p.start("02", oneZero)
+	p.reply(submit, internalError)
+	p.reply(submit, internalError)
+	p.share("j")
+	p.awaitLog("H/s, 1 accepted")
+}
+
 func TestAFewStaleSharesDoNotEndTheConnection(t *testing.T) {
 	for longRun, stale := range map[time.Duration]int{0: 9, time.Hour: 100} {
 		p := rig{adjust: func(o *options) { o.client.Times.LongRun = longRun }}.mineOn(t, listen(t))

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/ethash"
 	"github.com/powhash/powhash/examples/stratum/internal/dialect"
 	"github.com/powhash/powhash/examples/stratum/internal/rpc"
 )
@@ -45,6 +46,22 @@ func TestDeadlines(t *testing.T) {
 		if early != nil || !strings.Contains(fmt.Sprint(late), c.says) {
 			t.Errorf("%v, and later %v; want %s", early, late, c.says)
 		}
+	}
+}
+
+func TestARefusalBringsThePollForward(t *testing.T) {
+	address := Address{Dialects: dialect.For(ethash.Ethash, dialect.User{Name: "me"})[1:]}
+	f := newFailover(context.Background(), Config{Pools: []Address{address}, Times: UsualTimes, Tally: noTally{}})
+	defer f.end(nil)
+	ours, theirs := net.Pipe()
+	defer ours.Close()
+	go func() { _, _ = io.Copy(io.Discard, theirs) }()
+	s := f.newSession(f.ctx, f.pools[0])
+	s.conn, s.polls, s.lastPoll = ours, true, time.Now().Add(-time.Second)
+
+	refused := sent{rpc.SubmitWork, time.Now(), &share{offer: &offer{job: new(dialect.Job)}}}
+	if err := s.handleVerdict(rpc.Message{Result: rpc.Value("false")}, refused); err != nil || s.unanswered["1"].method != rpc.GetWork {
+		t.Errorf("%v, with the requests %v", err, s.unanswered)
 	}
 }
 
