@@ -58,6 +58,7 @@ importing() {
 		go 1.23.0
 
 		require (
+		github.com/ebitengine/purego v0.10.2
 		golang.org/x/crypto v0.36.0
 		golang.org/x/sys v0.31.0
 		golang.org/x/text v0.23.0
@@ -74,6 +75,8 @@ importing() {
 	go get .
 	go mod tidy
 	host_versions | diff before - || fail "importing $module raises a host's versions"
+
+	[[ $(go list -m github.com/ebitengine/purego) != *" v0.10."* ]] || fail "a host can choose purego v0.10, which crashes on arm64"
 
 	export CGO_ENABLED=0
 	in_oldest_go go run .

@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -29,4 +30,11 @@ func TestProgramOutlivesAThread(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	t.Error("the thread did not end")
+}
+
+// A daemon that drops its privileges calls this, which must reach every thread.
+func TestProgramMayCallSetuid(t *testing.T) {
+	if err := syscall.Setuid(os.Getuid()); err != nil {
+		t.Error(err)
+	}
 }
