@@ -18,29 +18,59 @@ import (
 // The values are from other implementations, by way of the nodes' rule for sizes.
 func TestEpochs(t *testing.T) {
 	for _, c := range []struct {
-		a           *Algorithm
-		first, last uint64
-		rows, pages uint32
-		seed        string
+		a                   *Algorithm
+		number, first, last uint64
+		rows, pages         int64
+		seed                string
 	}{
-		{Ethash, 0, 29_999, 262139, 8388593, "0000000000000000"},
-		{Ethash, 30_000, 59_999, 264179, 8454143, "290decd9548b62a8"},
-		{EtchashMordor, 2_520_000, 2_579_999, 348149, 11141113, "002440e15267eebd"},
-		{Etchash, 11_670_000, 11_699_999, 1058809, 33882103, "82232565de6c6216"},
-		{Etchash, 11_700_000, 11_759_999, 661483, 21168113, "e79f0f63030bf691"},
-		{Etchash, 25_800_000, 25_859_999, 1142783, 36569083, "364b2e765eed376d"},
+		{Ethash, 0, 0, 29_999, 262139, 8388593, "0000000000000000"},
+		{Ethash, 1, 30_000, 59_999, 264179, 8454143, "290decd9548b62a8"},
+		{EtchashMordor, 42, 2_520_000, 2_579_999, 348149, 11141113, "002440e15267eebd"},
+		{Etchash, 389, 11_670_000, 11_699_999, 1058809, 33882103, "82232565de6c6216"},
+		{Etchash, 195, 11_700_000, 11_759_999, 661483, 21168113, "e79f0f63030bf691"},
+		{Etchash, 430, 25_800_000, 25_859_999, 1142783, 36569083, "364b2e765eed376d"},
+		{longFromGenesis(t), 0, 0, 59_999, 262139, 8388593, "0000000000000000"},
+		{longFromGenesis(t), 195, 11_700_000, 11_759_999, 661483, 21168113, "e79f0f63030bf691"},
 	} {
+		want := powhash.Epoch{Number: c.number, First: c.first, Last: c.last, CacheSize: 64 * c.rows, DatasetSize: 128 * c.pages}
 		for _, height := range []uint64{c.first, c.last} {
-			number, last, err := c.a.variant.dag.EpochAt(height)
-			rows, pages := c.a.variant.dag.Counts(number)
+			got, err := c.a.Epoch(height)
 			seed, seedErr := c.a.EpochSeed(height)
 			first, heightErr := c.a.HeightOfSeed(seed)
 			if err := errors.Join(err, seedErr, heightErr); err != nil {
 				t.Fatal(err)
 			}
-			if first != c.first || last != c.last || rows != c.rows || pages != c.pages || hex.EncodeToString(seed[:8]) != c.seed {
-				t.Errorf("%s at %d: heights %d to %d, %d rows, %d pages, seed %x", c.a.Name(), height, first, last, rows, pages, seed)
+			if got != want || first != c.first || hex.EncodeToString(seed[:8]) != c.seed {
+				t.Errorf("%s at %d: %+v, with the seed %x of height %d; want %+v", c.a.Name(), height, got, seed, first, want)
 			}
+		}
+	}
+	for a, height := range map[*Algorithm]uint64{Ethash: 32641 * 30000, Etchash: math.MaxUint64, {}: 0} {
+		if got, err := a.Epoch(height); got != (powhash.Epoch{}) || !errors.Is(err, powhash.ErrHeight) {
+			t.Errorf("%q at %d: %+v, %v", a.Name(), height, got, err)
+		}
+	}
+}
+
+func longFromGenesis(t *testing.T) *Algorithm {
+	p := Etchash.Params()
+	p.DoubleFrom = 1
+	a, err := NewAlgorithm(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+// The mixes are core-geth's, with ecip1099FBlock set to 0.
+func TestLongEpochsFromGenesis(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds epochs")
+	}
+	h := conformance.Open(t, longFromGenesis(t), powhash.Config{})
+	for height, want := range map[uint64]string{30_000: "c763d857", 60_000: "2ec44c17"} {
+		if got, err := h.Hash(context.Background(), NewWork([32]byte{}, 0, height)); hex.EncodeToString(got.Mix[:4]) != want || err != nil {
+			t.Errorf("at %d: %x, %v; want a mix that begins %s", height, got.Mix, err, want)
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (p *gpuProgram) Precompile(_, _ uint64) {}
 func (p *gpuProgram) Close() {}
 
 func (p *gpuProgram) Stage(height uint64) uint64 {
-	number, _ := p.SeedEpoch(height)
+	number, _, _ := p.SeedEpoch(height)
 	return number
 }
 

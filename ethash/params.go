@@ -17,12 +17,14 @@ type Params struct {
 	// DoubleFrom is the height from which epochs are twice as long, by ECIP-1099:
 	// a multiple of twice EpochLength, or zero for never. The sizes then fall to those
 	// of the long epoch's number, while the seed goes on as if epochs were still short.
+	// It may also be 1, for long epochs from the first block, which core-geth writes as 0.
 	DoubleFrom uint64
 }
 
 const (
 	maxEpochLength = 1 << 48
 	minDatasetSize = 1 << 20
+	fromGenesis    = 1 // as DoubleFrom
 )
 
 func (p Params) check() error {
@@ -31,8 +33,8 @@ func (p Params) check() error {
 		return fmt.Errorf("ethash: EpochLength is %d, but the range is 1 to %d", p.EpochLength, uint64(maxEpochLength))
 	case p.DatasetSize < minDatasetSize || p.DatasetSize > dag.MaxSize || p.DatasetSize%dag.PageSize != 0:
 		return fmt.Errorf("ethash: DatasetSize is %d, but must be a multiple of %d from %d to %d", p.DatasetSize, dag.PageSize, minDatasetSize, int64(dag.MaxSize))
-	case p.DoubleFrom%(2*p.EpochLength) != 0:
-		return fmt.Errorf("ethash: DoubleFrom is %d, but must be a multiple of %d, the length of a long epoch", p.DoubleFrom, 2*p.EpochLength)
+	case p.DoubleFrom != fromGenesis && p.DoubleFrom%(2*p.EpochLength) != 0:
+		return fmt.Errorf("ethash: DoubleFrom is %d, but must be 1 or a multiple of %d, the length of a long epoch", p.DoubleFrom, 2*p.EpochLength)
 	}
 	return nil
 }

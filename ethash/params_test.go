@@ -34,7 +34,7 @@ func TestBadParams(t *testing.T) {
 	for field, changes := range map[string][]func(*Params){
 		"EpochLength": {func(p *Params) { p.EpochLength = 0 }, func(p *Params) { p.EpochLength = 1 << 63 }},
 		"DatasetSize": {func(p *Params) { p.DatasetSize = -128 }, func(p *Params) { p.DatasetSize += 64 }, func(p *Params) { p.DatasetSize = 1 << 39 }},
-		"DoubleFrom":  {func(p *Params) { p.DoubleFrom = 1 }, func(p *Params) { p.DoubleFrom = 30000 }},
+		"DoubleFrom":  {func(p *Params) { p.DoubleFrom = 2 }, func(p *Params) { p.DoubleFrom = 30000 }},
 	} {
 		for _, change := range changes {
 			p := Ethash.Params()

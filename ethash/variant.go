@@ -37,16 +37,18 @@ func copyItems(dataset []byte, items []dag.Row) { copy(mem.View[dag.Row](dataset
 
 // SeedEpoch implements [dag.Schedule]. A long epoch has the seed of the first of the two
 // short ones that it replaces.
-func (v *variant) SeedEpoch(height uint64) (number, lastHeight uint64) {
-	if v.DoubleFrom == 0 || height < v.DoubleFrom {
-		return height / v.EpochLength, dag.LastHeight(height, v.EpochLength)
+func (v *variant) SeedEpoch(height uint64) (number, firstHeight, lastHeight uint64) {
+	length := v.EpochLength
+	if v.DoubleFrom == fromGenesis || v.DoubleFrom > 0 && height >= v.DoubleFrom {
+		length *= 2
 	}
-	return height / v.EpochLength &^ 1, dag.LastHeight(height, 2*v.EpochLength)
+	firstHeight, lastHeight = dag.Around(height, length)
+	return firstHeight / v.EpochLength, firstHeight, lastHeight
 }
 
 // SizeEpoch implements [dag.Schedule].
 func (v *variant) SizeEpoch(number uint64) uint64 {
-	if v.DoubleFrom == 0 || number < v.DoubleFrom/v.EpochLength {
+	if v.DoubleFrom == 0 || v.DoubleFrom != fromGenesis && number < v.DoubleFrom/v.EpochLength {
 		return number
 	}
 	return number / 2

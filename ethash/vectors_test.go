@@ -96,7 +96,7 @@ func TestVectorsPast4GiB(t *testing.T) {
 
 // checkFullDataset runs the vectors of the epoch that starts at a height.
 func checkFullDataset(t *testing.T, a *Algorithm, first uint64, backend string) {
-	_, last := a.variant.SeedEpoch(first)
+	_, _, last := a.variant.SeedEpoch(first)
 	vectors := slices.DeleteFunc(conformance.ParseVectors(t, computedVectors), func(v conformance.Vector) bool {
 		return v.Algorithm != a || v.Height < first || v.Height > last
 	})

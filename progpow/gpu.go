@@ -149,7 +149,7 @@ func (p *gpuProgram) Load(s *gpu.Stream, height uint64, data epoch.Data, suspect
 		p.known, err = answering.wait(s.Context())
 	}
 	s.Fail(err)
-	if last := dag.LastHeight(height, p.Period); err == nil && last < math.MaxUint64 {
+	if _, last := dag.Around(height, p.Period); err == nil && last < math.MaxUint64 {
 		p.lookAhead(last+1, e)
 	}
 }
@@ -158,7 +158,7 @@ func (p *gpuProgram) Load(s *gpu.Stream, height uint64, data epoch.Data, suspect
 // epoch, on its answer.
 func (p *gpuProgram) lookAhead(height uint64, e *dag.Epoch) {
 	p.Precompile(height, height)
-	if number, _ := p.SeedEpoch(height); number == e.Number {
+	if number, _, _ := p.SeedEpoch(height); number == e.Number {
 		p.wantAnswer(height, e)
 	}
 }

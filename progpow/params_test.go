@@ -125,19 +125,32 @@ func TestBadParams(t *testing.T) {
 	}
 }
 
-func TestSizes(t *testing.T) {
+func TestEpochs(t *testing.T) {
 	for _, c := range []struct {
-		a                *Algorithm
-		height, number   uint64
-		rows, halfOfSize uint32
+		a                   *Algorithm
+		number, first, last uint64
+		rows, pages         int64
 	}{
-		{KawPow, 7499, 0, 262139, 8388593},
-		{KawPow, 4_500_000, 600, 1490941, 47710207},
-		{MeowPow, 150 * 7500, 150, 1490941, 47710207},
+		{KawPow, 0, 0, 7499, 262139, 8388593},
+		{KawPow, 600, 4_500_000, 4_507_499, 1490941, 47710207},
+		{MeowPow, 150, 150 * 7500, 151*7500 - 1, 1490941, 47710207},
 	} {
-		number, _, err := c.a.variant.dag.EpochAt(c.height)
-		if rows, entries := c.a.variant.dag.Counts(number); err != nil || number != c.number || rows != c.rows || entries != c.halfOfSize/2 {
-			t.Errorf("%s at %d: epoch %d, %d rows, %d entries, %v", c.a.Name(), c.height, number, rows, entries, err)
+		want := powhash.Epoch{Number: c.number, First: c.first, Last: c.last, CacheSize: 64 * c.rows, DatasetSize: 128 * c.pages}
+		for _, height := range []uint64{c.first, c.last} {
+			got, err := c.a.Epoch(height)
+			if _, entries := c.a.variant.dag.Counts(c.number); err != nil || got != want || int64(entries) != c.pages/2 {
+				t.Errorf("%s at %d: %+v with %d entries, %v; want %+v", c.a.Name(), height, got, entries, err, want)
+			}
+		}
+	}
+	want, _ := FiroPoW.Epoch(650 * 1300)
+	want.First, want.Last = 1_205_100, math.MaxUint64
+	if frozen, err := FiroPoW.Epoch(2_000_000); frozen != want || want.Number != 650 || err != nil {
+		t.Errorf("the frozen epoch is %+v, %v; want %+v", frozen, err, want)
+	}
+	for _, a := range []*Algorithm{KawPow, {}} {
+		if _, err := a.Epoch(math.MaxUint64); !errors.Is(err, powhash.ErrHeight) {
+			t.Errorf("the last height of %q: %v", a.Name(), err)
 		}
 	}
 }
@@ -175,7 +188,7 @@ func TestEpochsOfARange(t *testing.T) {
 	for lo := range uint64(30) {
 		want := map[uint64]bool{}
 		for hi := lo; hi < 30; hi++ {
-			number, _ := v.SeedEpoch(hi)
+			number, _, _ := v.SeedEpoch(hi)
 			want[number] = true
 			got := map[uint64]bool{}
 			for number, err := range epoch.Between(&v.dag, lo, hi) {

@@ -77,12 +77,23 @@ func (a *Algorithm) Params() Params {
 	return a.variant.Params
 }
 
+var errNoEpochs = fmt.Errorf("%w: the zero Algorithm has no epochs", powhash.ErrHeight)
+
+// Epoch describes the epoch that a height lies in, and builds nothing. The only error is
+// [powhash.ErrHeight].
+func (a *Algorithm) Epoch(height uint64) (powhash.Epoch, error) {
+	if a.variant == nil {
+		return powhash.Epoch{}, errNoEpochs
+	}
+	return a.variant.dag.Describe(height)
+}
+
 // EpochSeed returns the seed of the epoch that a height lies in, as Stratum sends
 // it. A pool that sends another is mining another chain or variant. The only
 // error is [powhash.ErrHeight].
 func (a *Algorithm) EpochSeed(height uint64) ([32]byte, error) {
 	if a.variant == nil {
-		return [32]byte{}, fmt.Errorf("%w: the zero Algorithm has no epochs", powhash.ErrHeight)
+		return [32]byte{}, errNoEpochs
 	}
 	return a.variant.dag.SeedAt(height)
 }

@@ -69,12 +69,13 @@ func newVariant(p Params, sizes dag.Sizes) *variant {
 }
 
 // SeedEpoch implements [dag.Schedule].
-func (v *variant) SeedEpoch(height uint64) (number, lastHeight uint64) {
+func (v *variant) SeedEpoch(height uint64) (number, firstHeight, lastHeight uint64) {
 	number = height / v.EpochLength
 	if v.FreezeFrom > 0 && number >= v.FreezeFrom {
-		return v.FrozenEpoch, math.MaxUint64
+		return v.FrozenEpoch, v.FreezeFrom * v.EpochLength, math.MaxUint64
 	}
-	return number, dag.LastHeight(height, v.EpochLength)
+	firstHeight, lastHeight = dag.Around(height, v.EpochLength)
+	return number, firstHeight, lastHeight
 }
 
 // SizeEpoch implements [dag.Schedule].

@@ -44,7 +44,7 @@ func runVectors(t *testing.T, vectors []conformance.Vector) {
 // hasRoom reports whether a device can hold a vector's dataset, with some to spare.
 func hasRoom(d powhash.Device, v conformance.Vector) bool {
 	variant := v.Algorithm.(*Algorithm).variant
-	number, _ := variant.SeedEpoch(v.Height)
+	number, _, _ := variant.SeedEpoch(v.Height)
 	_, entries := variant.dag.Counts(number)
 	return int64(entries)*entrySize < d.Memory-d.Memory/16
 }

@@ -64,8 +64,8 @@ type Spec struct {
 // the number of its seed, so that number must determine its sizes too.
 type Schedule interface {
 	// SeedEpoch returns how many times the zero seed is hashed for a height, and
-	// the last height before that changes.
-	SeedEpoch(height uint64) (number, lastHeight uint64)
+	// the heights around it for which that holds.
+	SeedEpoch(height uint64) (number, firstHeight, lastHeight uint64)
 
 	// SizeEpoch returns how many times the sizes have grown in a seed epoch. It
 	// must not wrap round.
@@ -88,7 +88,7 @@ func StandardSizes(datasetSize int64) Sizes {
 
 // EpochAt implements [epoch.Calendar].
 func (s *Spec) EpochAt(height uint64) (number, lastHeight uint64, err error) {
-	number, lastHeight = s.Schedule.SeedEpoch(height)
+	number, _, lastHeight = s.Schedule.SeedEpoch(height)
 	if s.Schedule.SizeEpoch(number) > uint64((MaxSize-s.DatasetSize)/max(s.DatasetGrowth, 1)) {
 		return 0, 0, fmt.Errorf("%w: at height %d the dataset would pass %v, the most that 32 bits can index",
 			powhash.ErrHeight, height, mem.Size(MaxSize))
@@ -96,9 +96,23 @@ func (s *Spec) EpochAt(height uint64) (number, lastHeight uint64, err error) {
 	return number, lastHeight, nil
 }
 
-// LastHeight returns the last height of the run of length blocks that holds a height.
-func LastHeight(height, length uint64) uint64 {
-	return height + min(length-1-height%length, math.MaxUint64-height)
+// Around returns the ends of the run of length blocks that holds a height.
+func Around(height, length uint64) (first, last uint64) {
+	first = height - height%length
+	return first, first + min(length-1, math.MaxUint64-first)
+}
+
+// Describe returns a height's epoch, or an ErrHeight. It builds nothing.
+func (s *Spec) Describe(height uint64) (powhash.Epoch, error) {
+	if _, _, err := s.EpochAt(height); err != nil {
+		return powhash.Epoch{}, err
+	}
+	number, first, last := s.Schedule.SeedEpoch(height)
+	rows, pages := s.primes(number)
+	return powhash.Epoch{
+		Number: s.Schedule.ChainEpoch(number), First: first, Last: last,
+		CacheSize: int64(rows) * RowSize, DatasetSize: int64(pages) * PageSize,
+	}, nil
 }
 
 // SeedAt returns the seed of a height's epoch, or an ErrHeight.
@@ -135,9 +149,13 @@ func (s *Spec) bounds(number uint64) (cache, dataset int64) {
 // Counts returns the rows of an epoch's light cache and the entries of its dataset.
 // Pages that make no whole entry are left out.
 func (s *Spec) Counts(number uint64) (rows, entries uint32) {
+	rows, pages := s.primes(number)
+	return rows, pages / uint32(s.entrySize()/PageSize)
+}
+
+func (s *Spec) primes(number uint64) (rows, pages uint32) {
 	cache, dataset := s.bounds(number)
-	pages := primeUpTo(uint32(dataset / PageSize))
-	return primeUpTo(uint32(cache / RowSize)), pages / uint32(s.entrySize()/PageSize)
+	return primeUpTo(uint32(cache / RowSize)), primeUpTo(uint32(dataset / PageSize))
 }
 
 func (s *Spec) entrySize() int64 { return int64(s.EntryItems) * RowSize }

@@ -40,12 +40,12 @@ func TestDivisor(t *testing.T) {
 	}
 }
 
-func TestLastHeight(t *testing.T) {
+func TestAround(t *testing.T) {
 	for _, c := range []struct{ height, length, want uint64 }{
 		{0, 1, 0}, {0, 7500, 7499}, {7499, 7500, 7499}, {7500, 7500, 14999},
 		{math.MaxUint64 - 1, 7500, math.MaxUint64}, {5, math.MaxUint64, math.MaxUint64 - 1},
 	} {
-		if got := LastHeight(c.height, c.length); got != c.want {
+		if first, got := Around(c.height, c.length); got != c.want || first%c.length != 0 || c.height-first >= c.length {
 			t.Errorf("%+v: got %d", c, got)
 		}
 	}

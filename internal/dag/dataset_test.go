@@ -17,9 +17,9 @@ import (
 
 type oneEpoch struct{}
 
-func (oneEpoch) SeedEpoch(uint64) (_, _ uint64) { return 0, 1<<64 - 1 }
-func (oneEpoch) SizeEpoch(uint64) uint64        { return 0 }
-func (oneEpoch) ChainEpoch(uint64) uint64       { return 0 }
+func (oneEpoch) SeedEpoch(uint64) (_, _, _ uint64) { return 0, 0, 1<<64 - 1 }
+func (oneEpoch) SizeEpoch(uint64) uint64           { return 0 }
+func (oneEpoch) ChainEpoch(uint64) uint64          { return 0 }
 
 // newDataset returns an empty dataset of 32 runs, which calls a function before it writes each.
 func newDataset(t *testing.T, threads int, writing func()) epoch.Dataset {
