@@ -66,7 +66,8 @@ var (
 	// YespowerARWN is Arowanacoin's.
 	YespowerARWN *Algorithm = yespower("yespowerarwn", "ARWN")
 
-	// YespowerInterchained is Interchained's, from height 1.
+	// YespowerInterchained is Interchained's from height 1 to 571,798. Later blocks may use
+	// other hashes, by rules that are the node's to apply.
 	YespowerInterchained *Algorithm = preset("yespowerinterchained", Params{Version: Version10, N: 1024, R: 8})
 
 	// YespowerBitok is Bitok's.
