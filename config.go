@@ -28,12 +28,16 @@ type Config struct {
 	//
 	// Threads must be 0 or len(CPUs). New copies the slice. It gives [ErrUnavailable]
 	// on systems other than Linux and Windows, or if a CPU is not allowed to the process.
+	// Close unpins the threads, and Go keeps them for other goroutines.
 	CPUs []int
 
 	// MaxMemory limits the bytes of host memory used for hashing. Zero is
-	// 2 GiB, plus the dataset if FullDataset is set, or less where the process's
-	// or its container's limit would not allow that. SIMD lanes shrink to fit,
+	// 2 GiB, plus one dataset if FullDataset is set. SIMD lanes shrink to fit,
 	// and then Threads if it is zero and CPUs is empty. See [Info.WantMemory].
+	//
+	// Set or not, it is capped by what the process's or its container's limit leaves
+	// beside other Hashers and processes. Lanes and threads are fitted to that once,
+	// by New, and each epoch when it is built.
 	MaxMemory int64
 
 	// DeviceMemory limits the bytes of buffers on the Device, the driver's context and

@@ -16,7 +16,7 @@ func pin(cpu int) error {
 		return err
 	}
 	if !set.IsSet(cpu) {
-		return fmt.Errorf("it is not among the %d that the process may use", set.Count())
+		return fmt.Errorf("it is not among the %d that the process may use; taskset can allow more", set.Count())
 	}
 	set.Zero()
 	set.Set(cpu)
@@ -24,7 +24,7 @@ func pin(cpu int) error {
 }
 
 // unpin gives the thread the process's CPUs again, and reports whether it could. Ending
-// the thread instead would crash a program that has certain releases of purego.
+// the thread instead would crash a program whose purego does not suit its Go.
 func unpin() bool {
 	var set unix.CPUSet
 	return unix.SchedGetaffinity(os.Getpid(), &set) == nil && unix.SchedSetaffinity(0, &set) == nil

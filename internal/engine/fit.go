@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"runtime"
 
 	"github.com/powhash/powhash"
@@ -18,24 +17,19 @@ type choice struct {
 	width, threads int
 }
 
-// A budget is the host memory that a Hasher may use.
+// A budget is the host memory that a Hasher may use for scratch, as it is opened.
 type budget struct {
-	bytes   int64
-	source  string // the start of a clause that gives bytes in an error
-	ceiling int64  // on bytes and a full dataset together
+	bytes  int64
+	source string // the start of a clause that gives bytes in an error
 }
 
+func maxMemory(c powhash.Config) int64 { return cmp.Or(c.MaxMemory, defaultMemory) }
+
 func budgetOf(c powhash.Config) budget {
-	if c.MaxMemory > 0 {
-		return budget{c.MaxMemory, "MaxMemory is", math.MaxInt64}
+	if available := mem.Available(); available < maxMemory(c) {
+		return budget{available, "the limit on the process's memory leaves"}
 	}
-	// Some is left for Go's heap, which the same limit holds.
-	headroom := mem.Headroom()
-	ceiling := max(headroom-max(headroom/16, 32<<20), 0)
-	if ceiling < defaultMemory {
-		return budget{ceiling, "the limit on the process's memory leaves", ceiling}
-	}
-	return budget{defaultMemory, "MaxMemory is", ceiling}
+	return budget{maxMemory(c), "MaxMemory is"}
 }
 
 func wantedThreads(c powhash.Config) int { return cmp.Or(c.Threads, runtime.GOMAXPROCS(0)) }
@@ -84,6 +78,8 @@ func fit(b Backend, spec *Spec, c powhash.Config, limit budget) (choice, error) 
 	}
 	return choice{}, err
 }
+
+func (chosen choice) totalScratch() int64 { return int64(chosen.threads) * chosen.scratchSize() }
 
 // scratchSize returns the bytes that each thread needs.
 func (chosen choice) scratchSize() int64 {

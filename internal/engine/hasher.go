@@ -27,9 +27,9 @@ type hasher struct {
 	once   sync.Once
 	closed atomic.Bool // quicker to ask than life
 
-	spare  atomic.Int64 // bytes of MaxMemory that neither scratch nor searches' hits have
-	mapped atomic.Int64 // bytes of the CPU's scratch, and of an integrated GPU's
-	counts link.Counters
+	spare   atomic.Int64 // bytes of MaxMemory that neither scratch nor searches' hits have
+	scratch scratchAccount
+	counts  link.Counters
 
 	backgroundErr atomic.Pointer[error]
 }
@@ -129,7 +129,7 @@ func (h *hasher) hashOnCPU(ctx context.Context, w powhash.Work) (r powhash.Resul
 func (h *hasher) Info() powhash.Info {
 	info := h.info
 	info.Hashes, info.Faults = h.counts.Sum(hashCount), h.counts.Sum(faultCount)
-	info.Memory = h.mapped.Load()
+	info.Memory = h.scratch.mapped.Load()
 	if h.epochs != nil {
 		info.Memory += h.epochs.Allocated()
 	}
@@ -151,7 +151,8 @@ func (h *hasher) Close() (err error) {
 			err = h.device.Close()
 		}
 		h.cpu.close()
-		h.mapped.Store(0)
+		h.scratch.mapped.Store(0)
+		h.scratch.promise.Cancel()
 		if h.epochs != nil {
 			h.epochs.Close()
 		}

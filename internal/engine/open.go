@@ -12,6 +12,7 @@ import (
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/epoch"
 	"github.com/powhash/powhash/internal/link"
+	"github.com/powhash/powhash/internal/mem"
 	"github.com/powhash/powhash/internal/waitgroup"
 )
 
@@ -31,13 +32,12 @@ func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, 
 	}
 	c.CPUs = slices.Clone(c.CPUs)
 	c.Threads = cmp.Or(c.Threads, len(c.CPUs))
-	limit := budgetOf(c)
-	chosen, err := a.choose(ctx, c, limit)
+	h := &hasher{spec: &a.spec}
+	chosen, limit, err := a.chooseAndPromise(ctx, c, &h.scratch.promise)
 	if err != nil {
 		return nil, err
 	}
 
-	h := &hasher{spec: &a.spec}
 	h.life, h.end = context.WithCancel(context.Background())
 	var runner Runner
 	if c.Device != (powhash.Device{}) {
@@ -45,9 +45,12 @@ func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, 
 		setup.HostRoom = max(limit.bytes-leastScratch(chosen.backend, c), 0)
 		if runner, err = a.openDevice(ctx, setup); err != nil {
 			h.end()
+			h.scratch.promise.Cancel()
 			return nil, err
 		}
-		chosen, limit = a.makeRoom(ctx, c, chosen, limit, runner.Plan().HostMemory)
+		planned := chosen.totalScratch()
+		chosen, limit = a.shareWithGPU(ctx, c, chosen, limit, runner.Plan().HostMemory)
+		h.scratch.promise.Redeem(planned - chosen.totalScratch())
 	}
 	a.assemble(h, chosen, c, limit)
 	if runner != nil {
@@ -66,9 +69,9 @@ func (a *Algorithm) openDevice(ctx context.Context, setup Setup) (Runner, error)
 	return a.spec.OpenDevice(ctx, setup)
 }
 
-// makeRoom narrows the CPU's lanes and threads to what an integrated GPU has left of the
+// shareWithGPU narrows the CPU's lanes and threads to what an integrated GPU has left of the
 // budget. The GPU may have one hash in flight even if that leaves too little.
-func (a *Algorithm) makeRoom(ctx context.Context, c powhash.Config, chosen choice, limit budget, taken int64) (choice, budget) {
+func (a *Algorithm) shareWithGPU(ctx context.Context, c powhash.Config, chosen choice, limit budget, taken int64) (choice, budget) {
 	if taken == 0 {
 		return chosen, limit
 	}
@@ -104,6 +107,18 @@ func checkConfig(c powhash.Config) error {
 	return nil
 }
 
+// chooseAndPromise sets the choice's scratch aside, since that is mapped only on first use. It
+// chooses again if another Hasher has taken the memory meanwhile.
+func (a *Algorithm) chooseAndPromise(ctx context.Context, c powhash.Config, promise *mem.Promise) (choice, budget, error) {
+	for {
+		limit := budgetOf(c)
+		chosen, err := a.choose(ctx, c, limit)
+		if err != nil || promise.Make(chosen.totalScratch()) {
+			return chosen, limit, err
+		}
+	}
+}
+
 // choose returns the first backend that is allowed, fits, and passes its self-test.
 func (a *Algorithm) choose(ctx context.Context, c powhash.Config, limit budget) (choice, error) {
 	backends := a.backends
@@ -136,15 +151,15 @@ func (a *Algorithm) assemble(h *hasher, chosen choice, c powhash.Config, limit b
 	if h.sum == nil {
 		h.info.Lanes = chosen.width
 	}
-	h.cpu = newPool(h.life, h.spec, chosen, c.CPUs, &h.mapped)
+	h.cpu = newPool(h.life, h.spec, chosen, c.CPUs, &h.scratch)
 
-	scratch := int64(chosen.threads) * chosen.scratchSize()
+	scratch := chosen.totalScratch()
 	h.spare.Store(limit.bytes - scratch)
 	if !a.spec.HasDataset() {
 		h.info.WantMemory = wantMemory(chosen.backend, c)
 		return
 	}
-	left := epoch.Limit{Bytes: limit.bytes - scratch, PlusDataset: c.MaxMemory == 0, Ceiling: limit.ceiling - scratch}
+	left := epoch.Limit{Bytes: maxMemory(c) - scratch, PlusDataset: c.MaxMemory == 0, Available: mem.Available}
 	h.epochs = epoch.NewStore(h.life, a.spec.Name, left, a.spec.Epochs(h.setup(chosen, c)), h.failedInBackground)
 	link.SetFitter(&h.info, fitter{h})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/epoch"
+	"github.com/powhash/powhash/internal/mem"
 	"github.com/powhash/powhash/internal/pace"
 )
 
@@ -35,14 +36,25 @@ type pool struct {
 	spec     *Spec
 	turns    chan struct{}
 	scanPace *pace.Pace
-	mapped   *atomic.Int64 // counts the workers' scratch
+	scratch  *scratchAccount
 
 	mu   sync.Mutex
 	idle []*worker
 }
 
-func newPool(life context.Context, spec *Spec, chosen choice, cpus []int, mapped *atomic.Int64) *pool {
-	workers := &pool{choice: chosen, life: life, spec: spec, mapped: mapped, turns: make(chan struct{}, chosen.threads)}
+// A scratchAccount is a hasher's scratch memory: the CPU's, and an integrated GPU's.
+type scratchAccount struct {
+	mapped  atomic.Int64
+	promise mem.Promise // for the workers that have not run yet
+}
+
+func (a *scratchAccount) noteMapped(size int64) {
+	a.mapped.Add(size)
+	a.promise.Redeem(size)
+}
+
+func newPool(life context.Context, spec *Spec, chosen choice, cpus []int, scratch *scratchAccount) *pool {
+	workers := &pool{choice: chosen, life: life, spec: spec, scratch: scratch, turns: make(chan struct{}, chosen.threads)}
 	aim := chunkTime
 	if len(cpus) > 0 {
 		aim = pinnedChunkTime
@@ -98,7 +110,7 @@ func (p *pool) borrow(ctx context.Context) (w *worker, err error) {
 	err = w.stopper.Err()
 	if err == nil && w.kernel == nil {
 		err = w.thread.run(w, (*worker).makeKernel)
-		p.mapped.Add(int64(len(w.scratch.Bytes)))
+		p.scratch.noteMapped(int64(len(w.scratch.Bytes)))
 	}
 	if err != nil {
 		p.giveBack(w)

@@ -51,7 +51,7 @@ func (h *hasher) useDevice(runner Runner, setup Setup) {
 	}
 	if plan.HostMemory > 0 {
 		h.info.WantMemory += plan.HostMemory + plan.HostMemory/15 + 1 // a device leaves a sixteenth of its memory
-		h.mapped.Add(plan.HostMemory)
+		h.scratch.mapped.Add(plan.HostMemory)
 	}
 	if h.sum == nil {
 		h.info.Lanes = max(d.grain, 2)

@@ -18,7 +18,9 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
+	"github.com/powhash/powhash/internal/cpu"
 	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/mem"
 	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/internal/testing/toy"
 	"github.com/powhash/powhash/scrypt"
@@ -100,31 +102,103 @@ func TestFailedPinLeavesNoThread(t *testing.T) {
 	conformance.WaitForGoroutines(t, goroutines)
 }
 
-func TestDefaultMemoryKeepsToTheProcessLimit(t *testing.T) {
-	const room = 700 << 20
-	var before unix.Rlimit
+// limitMemory lets the process map only so much more, until the test ends.
+func limitMemory(t *testing.T, more uint64) {
+	var before, now unix.Rlimit
 	status, err := os.ReadFile("/proc/self/status")
 	if err := errors.Join(err, unix.Getrlimit(unix.RLIMIT_DATA, &before)); err != nil {
 		t.Fatal(err)
 	}
 	kibibytes, _ := strconv.ParseUint(regexp.MustCompile(`VmData:\s*(\d+)`).FindStringSubmatch(string(status))[1], 10, 64)
-	lowered := unix.Rlimit{Cur: kibibytes<<10 + room, Max: before.Max}
-	var now unix.Rlimit
+	lowered := unix.Rlimit{Cur: kibibytes<<10 + more, Max: before.Max}
 	err = errors.Join(unix.Setrlimit(unix.RLIMIT_DATA, &lowered), unix.Getrlimit(unix.RLIMIT_DATA, &now))
-	defer func() { _ = unix.Setrlimit(unix.RLIMIT_DATA, &before) }()
+	t.Cleanup(func() { _ = unix.Setrlimit(unix.RLIMIT_DATA, &before) })
 	if err != nil || now != lowered {
 		t.Skipf("the limit cannot be set, as under an emulator: %v", err)
 	}
+}
 
-	info := conformance.Open(t, scrypt.Verium, powhash.Config{Threads: 1}).Info()
-	if scratch := int64(info.Lanes) * 128 << 20; scratch > room {
-		t.Errorf("it took %d lanes of 128 MiB", info.Lanes)
+// leaveLittle makes it seem that only 30 MiB are free, until lift is called or the test ends.
+// Under a real limit that low, the test's own next thread could crash it.
+func leaveLittle(t *testing.T) (lift func()) {
+	limitMemory(t, 500<<20)
+	var others mem.Promise
+	t.Cleanup(others.Cancel)
+	for mem.Available() > 15<<20 { // the other half is kept for Go's heap
+		others.Make(1 << 20)
 	}
-	_, err = scrypt.Verium.New(context.Background(), powhash.Config{Threads: 6})
-	datasetErr := conformance.Open(t, ethash.Ethash, powhash.Config{FullDataset: true}).Prepare(context.Background(), 0, 0)
-	for _, err := range []error{err, datasetErr} {
-		if !errors.Is(err, powhash.ErrMemory) || !strings.Contains(err.Error(), "limit on the process's memory") {
-			t.Errorf("got %v", err)
+	return others.Cancel
+}
+
+func blamesTheProcessLimit(t *testing.T, err error) {
+	t.Helper()
+	if !errors.Is(err, powhash.ErrMemory) || !strings.Contains(err.Error(), "limit on the process's memory") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestProcessLimitCapsMaxMemory(t *testing.T) {
+	limitMemory(t, 700<<20)
+	for _, maxMemory := range []int64{0, 1 << 40} {
+		h := conformance.Open(t, scrypt.Verium, powhash.Config{Threads: 1, MaxMemory: maxMemory})
+		if lanes := h.Info().Lanes; lanes*128 > 700 {
+			t.Errorf("it took %d lanes of 128 MiB", lanes)
 		}
+		h.Close()
+		_, err := scrypt.Verium.New(context.Background(), powhash.Config{Threads: 6, MaxMemory: maxMemory})
+		blamesTheProcessLimit(t, err)
+		h = conformance.Open(t, ethash.Ethash, powhash.Config{FullDataset: true, MaxMemory: maxMemory})
+		blamesTheProcessLimit(t, h.Prepare(context.Background(), 0, 0))
+	}
+}
+
+func TestHashersShareTheProcessLimit(t *testing.T) {
+	// Each lane has 64 MiB, which the toy maps but never touches.
+	a := toy.New(func(s *engine.Spec) {
+		backends := s.Backends(cpu.Host)
+		backends[0].Scratch = func(width int) int64 { return int64(width) << 26 }
+		s.Backends, s.SelfTest = func(cpu.Core) []engine.Backend { return backends[:1] }, nil
+	})
+	limitMemory(t, 1000<<20)
+	open := func(lanes int) powhash.Hasher {
+		t.Helper()
+		h := conformance.Open(t, a, powhash.Config{Threads: 1})
+		if got := h.Info().Lanes; got != lanes {
+			t.Errorf("it opened with %d lanes, want %d", got, lanes)
+		}
+		return h
+	}
+	hash := func(h powhash.Hasher) {
+		t.Helper()
+		if _, err := h.Hash(context.Background(), toy.Work(0, 0)); err != nil {
+			t.Error(err)
+		}
+	}
+	first, second := open(8), open(4)
+	hash(first) // what it maps must not count twice
+	third := open(1)
+	hash(second)
+	hash(third)
+	first.Close()
+	open(8).Close() // and what it never mapped is given back
+	open(8)
+}
+
+func TestBriefSpikeRefusesNoEpochForLife(t *testing.T) {
+	lift := leaveLittle(t)
+	h := conformance.Open(t, ethash.Ethash, powhash.Config{})
+	work := ethash.NewWork([32]byte{}, 0, 0)
+	_, err := h.Hash(context.Background(), work)
+	blamesTheProcessLimit(t, err)
+	lift()
+	if _, err := h.Hash(context.Background(), work); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestLitecoinOpensWithLittleMemory(t *testing.T) {
+	leaveLittle(t)
+	if _, err := conformance.Open(t, scrypt.Litecoin, powhash.Config{}).Hash(context.Background(), powhash.Work{Header: make([]byte, 80)}); err != nil {
+		t.Error(err)
 	}
 }

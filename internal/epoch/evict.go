@@ -56,6 +56,9 @@ func (s *Store) addDataset(cache *part, evictable func(*part) bool) error {
 // evictFor evicts what it must for a new part, or nothing if that would not be enough.
 func (s *Store) evictFor(added *part, evictable func(*part) bool) error {
 	total := s.costOf(func(p *part) bool { return !evictable(p) }).with(added)
+	if s.limit.allows(total) {
+		s.readCeiling()
+	}
 	if !s.fits(total) {
 		return s.shortage(total, fmt.Sprintf("for epoch %d beside those that are prepared or in use", added.number))
 	}

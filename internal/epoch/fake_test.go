@@ -33,6 +33,7 @@ type fake struct {
 	mu               sync.Mutex
 	caches, datasets map[uint64]int // that are allocated
 	bytes, peak      int64
+	processLimit     int64
 	started          []uint64
 	steps            map[uint64]int // of fills, by epoch
 	failure, mapErr  error
@@ -63,7 +64,11 @@ func withLimit(t *testing.T, limit Limit, datasetSize int64, test func(*fake)) {
 	synctest.Test(t, func(t *testing.T) {
 		life, end := context.WithCancel(t.Context())
 		f := &fake{T: t, end: end, datasetSize: datasetSize, caches: map[uint64]int{}, datasets: map[uint64]int{}, steps: map[uint64]int{}}
-		limit.Ceiling = math.MaxInt64
+		f.processLimit = math.MaxInt64
+		limit.Available = func() (left int64) {
+			f.locked(func() { left = max(f.processLimit-f.bytes, 0) })
+			return left
+		}
 		f.Store = NewStore(life, "fake", limit, fakeSource{f}, func(err error) {
 			f.locked(func() { f.background = append(f.background, err) })
 		})

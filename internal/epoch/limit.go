@@ -2,6 +2,7 @@ package epoch
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/mem"
@@ -10,8 +11,10 @@ import (
 // A Limit is the memory that a Store may hold.
 type Limit struct {
 	Bytes       int64
-	PlusDataset bool  // the largest dataset does not count against Bytes, as with a zero MaxMemory
-	Ceiling     int64 // what the process's limits leave, for everything
+	PlusDataset bool // the largest dataset does not count against Bytes, as with a zero MaxMemory
+
+	// Available returns how many more bytes the process's limits leave. It is slow.
+	Available func() int64
 }
 
 // A cost is the memory of some parts.
@@ -36,14 +39,24 @@ func (l Limit) exempt(c cost) int64 {
 	return 0
 }
 
+func (l Limit) allows(c cost) bool { return c.bytes-l.exempt(c) <= l.Bytes }
+
+// readCeiling returns the most that the Store could hold now, by the process's limits.
+func (s *Store) readCeiling() int64 {
+	ceiling := min(s.limit.Available(), math.MaxInt64/2) + s.allocated.Load()
+	s.ceiling.Store(ceiling)
+	return ceiling
+}
+
+// fits trusts the last ceiling for a yes, but not for a no: that may be from a brief spike.
 func (s *Store) fits(c cost) bool {
-	return c.bytes-s.limit.exempt(c) <= s.limit.Bytes && c.bytes <= s.limit.Ceiling
+	return s.limit.allows(c) && (c.bytes <= s.ceiling.Load() || c.bytes <= s.readCeiling())
 }
 
 func (s *Store) shortage(c cost, purpose string) error {
 	reason, allowed := "MaxMemory allows", s.limit.Bytes+s.limit.exempt(c)
-	if s.limit.Ceiling <= allowed {
-		reason, allowed = "the limit on the process's memory leaves", s.limit.Ceiling
+	if s.limit.allows(c) {
+		reason, allowed = "the limit on the process's memory leaves", s.ceiling.Load()
 	}
 	needed, had := mem.Shortfall(c.bytes, allowed)
 	return fmt.Errorf("%w: %s needs %v %s, and %s %v", powhash.ErrMemory, s.name, needed, purpose, reason, had)

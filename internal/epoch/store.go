@@ -23,6 +23,7 @@ type Store struct {
 	failed func(error)     // is told of a failed build that no call waited for
 
 	allocated atomic.Int64
+	ceiling   atomic.Int64 // as readCeiling last found it
 
 	mu       sync.Mutex
 	caches   map[uint64]*part // by epoch; each leads to its dataset, if that is held

@@ -165,6 +165,25 @@ func TestEvictionWaitsForHashesButNotForSearches(t *testing.T) {
 	})
 }
 
+func TestProcessLimitIsReadAtEachBuild(t *testing.T) {
+	withStore(t, 10, func(f *fake) {
+		limit := func(caches int64) { f.locked(func() { f.processLimit = caches }) }
+		limit(0)
+		_, err := f.ForHash(f.Context(), 100)
+		f.is(err, powhash.ErrMemory)
+
+		limit(10)
+		f.hash(100)
+		f.hash(200)
+		limit(0)
+		f.takes(0, func() { f.hash(100) })
+
+		limit(2)
+		f.hash(300)
+		f.holds(1, 3)
+	})
+}
+
 func TestBuildOutlastsItsCallers(t *testing.T) {
 	withStore(t, 5, func(f *fake) {
 		tryBriefly := func(height uint64) error {

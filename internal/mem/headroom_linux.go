@@ -10,21 +10,28 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// Headroom returns how many more bytes the process may map and touch before it meets a
-// limit of its own or of its container. With no limit, that is more than any machine has.
-func Headroom() int64 {
+// headroom returns how many more bytes the process may map and touch before it meets a limit
+// of its own or of its container. The ledger is locked.
+func headroom() int64 {
 	root := os.DirFS("/")
 	status, _ := fs.ReadFile(root, "proc/self/status")
-	return max(0, min(
-		rlimit(unix.RLIMIT_DATA)-statusBytes(status, "VmData:"),
-		rlimit(unix.RLIMIT_AS)-statusBytes(status, "VmSize:"),
-		cgroupLimit(root)-statusBytes(status, "RssAnon:"),
-	))
+	least := min(
+		rlimit(unix.RLIMIT_DATA)-field(status, "VmData:")<<10,
+		rlimit(unix.RLIMIT_AS)-field(status, "VmSize:")<<10,
+	)
+	if left := cgroupHeadroom(root, field(status, "RssAnon:")<<10); left < noLimit {
+		least = min(least, left-untouched())
+	}
+	return least
 }
+
+// noLimit is below version 1's way to say that a cgroup has none.
+const noLimit = 1 << 60
 
 func rlimit(resource int) int64 {
 	var limit unix.Rlimit
@@ -34,41 +41,80 @@ func rlimit(resource int) int64 {
 	return int64(min(limit.Cur, math.MaxInt64))
 }
 
-// statusBytes returns a field of /proc/self/status, or zero.
-func statusBytes(status []byte, field string) int64 {
-	_, rest, _ := bytes.Cut(status, []byte(field))
-	var kibibytes int64
-	_, _ = fmt.Sscan(string(rest), &kibibytes)
-	return kibibytes << 10
+// field returns the number after a name that begins a line, or zero.
+func field(text []byte, name string) (number int64) {
+	_, rest, _ := strings.Cut("\n"+string(text), "\n"+name)
+	_, _ = fmt.Sscan(rest, &number)
+	return number
 }
 
-// cgroupLimit returns the least limit on the process's cgroup and those above it, in
-// version 1 or 2. A container may see only its own, at the top, whatever path it is told.
-func cgroupLimit(root fs.FS) int64 {
+// untouched returns the bytes of the process's Regions that a cgroup has not been charged for.
+func untouched() (total int64) {
+	page := os.Getpagesize()
+	for _, region := range ledger.regions {
+		resident := make([]byte, (len(region)+page-1)/page)
+		_, _, _ = unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&region[0])), uintptr(len(region)), uintptr(unsafe.Pointer(&resident[0])))
+		total += int64(bytes.Count(resident, []byte{0})) * int64(page)
+	}
+	return total
+}
+
+// A hierarchy is where one version of cgroups keeps what concerns memory.
+type hierarchy struct {
+	mount  string
+	limits []string // files; past memory.high the kernel throttles the process hard
+	used   []string // fields of memory.stat; the page cache is left out, since the kernel reclaims it
+}
+
+var (
+	version1 = hierarchy{"sys/fs/cgroup/memory", []string{"memory.limit_in_bytes"}, []string{"total_rss ", "total_shmem "}}
+	version2 = hierarchy{"sys/fs/cgroup", []string{"memory.max", "memory.high"}, []string{"anon ", "shmem "}}
+)
+
+// cgroupHeadroom returns the least that is left in the process's cgroup and those above it.
+// A container may see only its own, at the top, whatever path it is told.
+func cgroupHeadroom(root fs.FS, ownBytes int64) int64 {
 	least := int64(math.MaxInt64)
 	groups, _ := fs.ReadFile(root, "proc/self/cgroup")
 	for _, line := range strings.Split(string(groups), "\n") {
 		fields := strings.SplitN(line, ":", 3) // the hierarchy, its controllers, and the path
-		var mount, file string
+		var h hierarchy
 		switch {
 		case len(fields) < 3:
 			continue
 		case fields[1] == "":
-			mount, file = "sys/fs/cgroup", "memory.max"
+			h = version2
 		case slices.Contains(strings.Split(fields[1], ","), "memory"):
-			mount, file = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+			h = version1
 		default:
 			continue
 		}
 		for group := path.Join("/", fields[2]); ; group = path.Dir(group) {
-			text, _ := fs.ReadFile(root, path.Join(mount, group, file))
-			if limit, err := strconv.ParseInt(string(bytes.TrimSpace(text)), 10, 64); err == nil { // it may say "max"
-				least = min(least, limit)
-			}
+			least = min(least, h.headroom(root, group, ownBytes))
 			if group == "/" {
 				break
 			}
 		}
 	}
 	return least
+}
+
+// headroom counts the memory of all the group's processes, which is at least this one's.
+func (h hierarchy) headroom(root fs.FS, group string, ownBytes int64) int64 {
+	least := int64(math.MaxInt64)
+	for _, file := range h.limits {
+		text, _ := fs.ReadFile(root, path.Join(h.mount, group, file))
+		if limit, err := strconv.ParseInt(string(bytes.TrimSpace(text)), 10, 64); err == nil { // it may say "max"
+			least = min(least, limit)
+		}
+	}
+	if least >= noLimit {
+		return math.MaxInt64
+	}
+	stat, _ := fs.ReadFile(root, path.Join(h.mount, group, "memory.stat"))
+	var used int64
+	for _, name := range h.used {
+		used += field(stat, name)
+	}
+	return least - max(used, ownBytes)
 }

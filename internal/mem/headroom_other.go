@@ -4,5 +4,5 @@ package mem
 
 import "math"
 
-// Headroom knows of no limit on this system, and returns more than any machine has.
-func Headroom() int64 { return math.MaxInt64 }
+// headroom knows of no limit on this system, and returns more than any machine has.
+func headroom() int64 { return math.MaxInt64 }

@@ -6,7 +6,8 @@ import "os"
 
 func mapRegion(size int) (Region, error) {
 	page := os.Getpagesize()
-	return Region{Bytes: aligned(make([]byte, size+page), page)[:size:size]}, nil
+	mapping := make([]byte, size+page)
+	return Region{aligned(mapping, page)[:size:size], mapping}, nil
 }
 
 func unmap([]byte) {}

@@ -32,12 +32,18 @@ func Map(size int64) (Region, error) {
 	if err != nil {
 		return Region{}, fmt.Errorf("%w: mapping %s: %w", powhash.ErrMemory, Size(size), err)
 	}
+	ledger.Lock()
+	defer ledger.Unlock()
+	ledger.regions[&r.mapping[0]] = r.Bytes
 	return r, nil
 }
 
 // Free returns the memory to the system, and leaves the Region empty.
 func (r *Region) Free() {
 	if r.mapping != nil {
+		ledger.Lock()
+		delete(ledger.regions, &r.mapping[0])
+		ledger.Unlock()
 		unmap(r.mapping)
 	}
 	*r = Region{}
