@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/custom/internal/usercode"
 	"github.com/powhash/powhash/internal/engine"
 )
 
@@ -15,8 +16,16 @@ type algorithm = engine.Algorithm
 // through [powhash.NewVerifier]. The zero Config is a thread on every core.
 // The context bounds this call, not the Hasher's life. The caller must close the Hasher.
 //
-// It fails if there is a [Params.KnownHeader], and Sum gives another digest for it.
+// It fails if there is a [Params.KnownHeader], and Sum gives another digest for it. It
+// compares Scan with Sum whatever the Config, and Kernel on the Config's Device, on 64
+// inputs. Some of those are random bytes, but none is all zeros. Without a Kernel, any
+// Device is [powhash.ErrUnavailable].
 func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, error) {
+	if code := usercode.Of(a); code != nil {
+		if err := checkOnCPU(ctx, code); err != nil {
+			return nil, err
+		}
+	}
 	return a.algorithm.New(ctx, c)
 }
 
@@ -32,7 +41,7 @@ func (a *Algorithm) UsesHeight() bool { return a.algorithm.UsesHeight() }
 // Diff1 returns the target that pools mean by difficulty 1.
 func (a *Algorithm) Diff1() powhash.Target { return a.algorithm.Diff1() }
 
-// Backends returns the one backend, "reference".
+// Backends returns "scan" if there is a [Params.Scan], and then "reference".
 func (a *Algorithm) Backends() []string { return a.algorithm.Backends() }
 
 // Screen returns Malformed for a header of the wrong length, and otherwise Unverified.

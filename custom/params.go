@@ -14,6 +14,9 @@ import (
 
 // Params describes a hash function. Only Name and Sum are needed for a coin whose
 // header is laid out like Bitcoin's.
+//
+// Scan and Kernel make a search faster, and Sum stays the judge: it recomputes every
+// solution, and New compares them with it. Either needs a KnownHeader.
 type Params struct {
 	// Name is printable text, of up to 64 bytes.
 	Name string
@@ -35,11 +38,43 @@ type Params struct {
 	// KnownDigest for it. Without one, nothing checks Sum.
 	KnownHeader []byte
 	KnownDigest powhash.Digest
+
+	// Precompute returns the job, which Scan and Kernel get in place of a header: a midstate,
+	// say. The header's nonce is zero. Every job has the same length, of up to 16384 words;
+	// another length, or a panic, becomes the call's error. It must be safe for concurrent
+	// use, and not change a job that it has returned.
+	//
+	// If it is nil, the job is that header, in little-endian words, padded with zeros.
+	Precompute func(header []byte) (job []uint32)
+
+	// Scan sets top[i] to the 32 most significant bits of the digest of nonce first+i, for
+	// a top of any length. It must be safe for concurrent use, and not change the job or keep
+	// top. It is not interrupted, and a panic becomes the call's error. It adds the backend
+	// "scan". A wrong Scan fails New, even with a zero Config.
+	Scan func(job []uint32, first uint64, top []uint32)
+
+	// Kernel is one source of up to 1 MiB, in the C that OpenCL 1.2 and CUDA share. With it,
+	// a Config may name a Device. It defines
+	//
+	//	FUNCTION void pow_hash(JOB u32 *job, u64 nonce, u32 digest[8])
+	//
+	// where digest starts as zeros, and digest[7] is the most significant word. It may use
+	// u32, u64, u32x4, make_u32x4, FUNCTION, CONSTANT, JOB, rotl32, rotr32, rotl64, swap32,
+	// mulhi32, clz32, popcount32 and PTX. FUNCTION begins every function, CONSTANT declares a
+	// table outside any function, JOB marks a pointer into the job, and PTX is the compute
+	// capability, such as 90, whose inline PTX the compiler takes, or 0. The library's other
+	// names begin with powhash_.
+	//
+	// A Kernel is trusted code, like Sum. Nothing confines it: it can hang the card, and on
+	// a CPU's OpenCL it runs inside your process. Never take one from a pool or a peer.
+	// A hash is not cut into launches, so one that takes milliseconds delays a cancellation.
+	Kernel string
 }
 
 const (
 	maxName       = 64
 	maxHeaderSize = 1 << 16
+	maxKernel     = 1 << 20
 )
 
 func (p Params) withDefaults() Params {
@@ -69,6 +104,14 @@ func (p Params) check() error {
 		return errors.New("custom: there is a KnownDigest, but no KnownHeader")
 	case len(p.KnownHeader) != 0 && len(p.KnownHeader) != p.HeaderSize:
 		return fmt.Errorf("custom: KnownHeader has %d bytes, but HeaderSize is %d", len(p.KnownHeader), p.HeaderSize)
+	case len(p.KnownHeader) == 0 && (p.Scan != nil || p.Kernel != ""):
+		return errors.New("custom: a Scan or a Kernel needs a KnownHeader and its KnownDigest, such as a real block's")
+	case len(p.Kernel) > maxKernel:
+		return fmt.Errorf("custom: Kernel has %d bytes, but the most is %d", len(p.Kernel), maxKernel)
+	case strings.Contains(p.Kernel, "\x00"):
+		return errors.New("custom: Kernel has a zero byte; it must be source text, in UTF-8 and not UTF-16")
+	case p.Kernel != "" && !strings.Contains(p.Kernel, "pow_hash"):
+		return fmt.Errorf("custom: Kernel must be source text that defines pow_hash, not %.40q", p.Kernel)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 type chunk struct {
 	start, count uint64
 	candidates   []uint64
-	tooManyHits  bool // the device reported more than chance allows, and listed none
+	tooManyHits  bool // the device reported more than chance allows, and listed only some
 	hits         []hit
 	scanned      chan error
 

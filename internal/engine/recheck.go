@@ -20,30 +20,49 @@ const (
 // Checking samples of a sound device's batches takes 1/sampleShare of the time.
 const sampleShare = 50
 
-// strike adds n, which may be zero or negative, to the device's strikes. It returns an
+// Of far too many hits most are wrong, so this many are enough to name one.
+const excessSample = 16
+
+// strike adds n, which is zero or negative, to the device's strikes. It returns an
 // error if the device has been given up.
 func (d *supervisor) strike(n int) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.strikes = max(d.strikes+n, 0)
+	return d.failure
+}
+
+// fault counts wrong results, and invalidates the device. example is the header of
+// one of them, or nil.
+func (h *hasher) fault(wrong int, example []byte) error {
+	d := h.device
+	h.counts.Add(faultCount, uint64(wrong))
+	d.Invalidate()
+	d.generation.Add(1)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.strikes += strikesForFault
 	if d.strikes >= strikeLimit && d.failure == nil {
-		d.failure = fmt.Errorf("%w: the device keeps giving wrong results; check its clocks, power and cooling", powhash.ErrUnavailable)
+		d.failure = h.spec.givenUp(example)
 	}
 	return d.failure
 }
 
-// fault counts wrong results, and invalidates the device.
-func (h *hasher) fault(wrong int) error {
-	h.counts.Add(faultCount, uint64(wrong))
-	h.device.Invalidate()
-	h.device.generation.Add(1)
-	return h.device.strike(strikesForFault)
+func (s *Spec) givenUp(example []byte) error {
+	which, advice := "", "check its clocks, power and cooling"
+	if example != nil {
+		which = fmt.Sprintf(", as for nonce %#x in the header %.1024x", s.Nonce(example), example)
+	}
+	if s.UserKernel {
+		advice = "either the Kernel has a rare mistake, which HashBatch would repeat on any device, or the card is faulty: " + advice
+	}
+	return fmt.Errorf("%w: the device keeps giving wrong results%s; %s", powhash.ErrUnavailable, which, advice)
 }
 
 // confirm turns a device's candidates into hits. A device that reports a wrong
 // hit may have missed a right one. So it is invalidated, and every undelivered
 // chunk of an earlier generation is scanned again.
-func (h *hasher) confirm(ctx context.Context, r Range, c *chunk) (err error) {
+func (h *hasher) confirm(ctx context.Context, r Range, c *chunk) error {
 	d := h.device
 	r.Start, r.Count = c.start, c.count
 	for {
@@ -52,28 +71,30 @@ func (h *hasher) confirm(ctx context.Context, r Range, c *chunk) (err error) {
 				return err
 			}
 		}
-		wrong := 1
-		if !c.tooManyHits {
-			if len(c.candidates) == 0 {
-				return nil
-			}
-			if wrong, err = h.recheck(ctx, r, c); err != nil {
-				return err
-			}
+		if c.tooManyHits {
+			c.candidates = c.candidates[:min(len(c.candidates), excessSample)]
+		} else if len(c.candidates) == 0 {
+			return nil
 		}
-		if wrong == 0 {
+		wrong, example, err := h.recheck(ctx, r, c)
+		switch {
+		case err != nil:
+			return err
+		case c.tooManyHits:
+			wrong = 1
+		case wrong == 0:
 			return d.strike(-1)
 		}
 		c.hits = c.hits[:0]
-		if err := h.fault(wrong); err != nil {
+		if err := h.fault(wrong, example); err != nil {
 			return err
 		}
 	}
 }
 
 // recheck hashes the candidates on the CPU, and counts those that no sound
-// device could have reported.
-func (h *hasher) recheck(ctx context.Context, r Range, c *chunk) (wrong int, err error) {
+// device could have reported. example is the header of one that is in the range, or nil.
+func (h *hasher) recheck(ctx context.Context, r Range, c *chunk) (wrong int, example []byte, err error) {
 	slices.Sort(c.candidates)
 	nonces := slices.DeleteFunc(slices.Compact(c.candidates), func(n uint64) bool { return n-r.Start >= r.Count })
 	wrong = len(c.candidates) - len(nonces)
@@ -84,7 +105,7 @@ func (h *hasher) recheck(ctx context.Context, r Range, c *chunk) (wrong int, err
 	}
 	if len(nonces) > 0 {
 		if err := h.cpu.hashAll(ctx, b); err != nil {
-			return 0, err
+			return 0, nil, err
 		}
 	}
 	for i, result := range b.Out {
@@ -92,9 +113,10 @@ func (h *hasher) recheck(ctx context.Context, r Range, c *chunk) (wrong int, err
 			c.hits = append(c.hits, hit{nonces[i], result})
 		} else if Top32(result.Digest.BE()) > Top32(r.Target) {
 			wrong++
+			example = b.Work[i].Header
 		}
 	}
-	return wrong, nil
+	return wrong, example, nil
 }
 
 // hashAndSample has the device hash a chunk, and now and then checks one result,
@@ -116,7 +138,7 @@ func (h *hasher) hashAndSample(ctx context.Context, b Batch) error {
 			d.mu.Unlock()
 			return d.strike(-1)
 		}
-		if err := h.fault(1); err != nil {
+		if err := h.fault(1, b.Work[i].Header); err != nil {
 			return err
 		}
 	}

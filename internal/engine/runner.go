@@ -23,7 +23,7 @@ type Runner interface {
 	Hash(ctx context.Context, b Batch) (busy time.Duration, err error)
 
 	// Scan is [Scanner.Scan], except that nothing it reports is trusted. It
-	// may return ErrTooManyHits in place of the candidates.
+	// may return ErrTooManyHits, with only some of the candidates.
 	Scan(ctx context.Context, r Range, candidates []uint64) (_ []uint64, busy time.Duration, err error)
 
 	// Load does what the first call at a height otherwise would.

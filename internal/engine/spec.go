@@ -26,7 +26,7 @@ type Spec struct {
 
 	// SelfTest returns the same kernels with parameters that make a hash quick, and
 	// the answer that a backend must give with those before it is used. It is nil
-	// only for a user's own function that comes with no answer.
+	// only for a user's own functions, which package custom tests.
 	SelfTest func() (Spec, Answer)
 
 	// ClaimedDigest is nil unless a Result has a Mix. It returns the digest that a mix
@@ -43,6 +43,9 @@ type Spec struct {
 	// OpenDevice opens Setup.Device; see the package gpu. Without it, every
 	// device is ErrUnavailable.
 	OpenDevice func(context.Context, Setup) (Runner, error)
+
+	// UserKernel says that a device runs a user's code, so a wrong result need not be the card's fault.
+	UserKernel bool
 }
 
 // A HeaderFormat is a valid length of a header, and the offset of its nonce, which

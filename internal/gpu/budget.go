@@ -85,8 +85,8 @@ func (c *Card) checkReserve() error {
 	return err
 }
 
-// within adds the card's own limits to a Program's plan.
-func (c *Card) within(plan engine.Plan) engine.Plan {
+// Within adds the card's own limits to a Program's plan.
+func (c *Card) Within(plan engine.Plan) engine.Plan {
 	if c.spendsMaxMemory() {
 		plan.HostMemory = c.budget.held.Load()
 	}
@@ -98,6 +98,16 @@ func (c *Card) within(plan engine.Plan) engine.Plan {
 		plan.LargestBatch = min(plan.LargestBatch, c.batchIn(room/engine.Streams))
 	}
 	return plan
+}
+
+// CheckBatchRoom refuses a DeviceMemory in which not even one input could be hashed,
+// which can happen only with headers of kilobytes.
+func (c *Card) CheckBatchRoom() error {
+	need := c.budget.held.Load() + engine.Streams*int64(roomFor(hitsSize)+c.inputRoom())
+	if limit := c.Setup.DeviceMemory; limit > 0 && limit < need {
+		return c.Shortage(need, limit)
+	}
+	return nil
 }
 
 // Shortage is the error for needing more memory than the device has.

@@ -19,6 +19,17 @@ func (r *runner) Hash(ctx context.Context, b engine.Batch) (busy time.Duration, 
 	})
 }
 
+// Hash has the program hash inputs of one length, and waits. It is for a test in
+// [Program.Load], and may be given no more than the plan's LargestBatch.
+func (s *Stream) Hash(p Program, work []powhash.Work, out []powhash.Result) error {
+	results := s.hash(p, work)
+	if err := s.Wait(); err != nil {
+		return err
+	}
+	results.copyTo(out)
+	return nil
+}
+
 // A resultList is the host's copy of Inputs.Results.
 type resultList []byte
 
@@ -55,9 +66,13 @@ func (c *Card) resultSize() int {
 
 // batchIn returns the largest batch for which a stream's buffers fit in so many bytes.
 func (c *Card) batchIn(room int64) uint64 {
+	return uint64((room - int64(roomFor(hitsSize))) / int64(c.inputRoom()))
+}
+
+// inputRoom returns the bytes of a stream's buffers that one input of a batch takes.
+func (c *Card) inputRoom() int {
 	longest := Inputs{Length: slices.Max(c.Setup.Spec.HeaderSizes())}
-	each := roomFor(4*longest.Stride() + c.resultSize())
-	return uint64((room - int64(roomFor(hitsSize))) / int64(each))
+	return roomFor(4*longest.Stride() + c.resultSize())
 }
 
 func (l resultList) copyTo(out []powhash.Result) {

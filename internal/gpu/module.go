@@ -22,13 +22,23 @@ type Module struct {
 	kernels  map[string]driver.Kernel
 }
 
+// Prelude returns prelude.cl, with the macros that the host defines for a device.
+func Prelude(p driver.Props) string {
+	text := fmt.Sprintf("#define PTX %d\n#define WARP %d\n#define HIT_CAPACITY %d\n%s", p.PTX, p.Warp, hitCapacity, prelude)
+	if p.GPU {
+		text = "#define ON_GPU\n" + text
+	}
+	return text
+}
+
 // Build compiles the source after the prelude, or finds it in CacheDir. It may
 // run in the background of launches.
 func (c *Card) Build(source string) (*Module, error) {
-	source = fmt.Sprintf("#define PTX %d\n#define WARP %d\n#define HIT_CAPACITY %d\n%s\n#line 1\n%s", c.PTX, c.Warp, hitCapacity, prelude, source)
-	if c.GPU {
-		source = "#define ON_GPU\n" + source
-	}
+	return c.BuildWhole(Prelude(c.Props) + "\n#line 1\n" + source)
+}
+
+// BuildWhole is Build for a source that has the [Prelude] in it.
+func (c *Card) BuildWhole(source string) (*Module, error) {
 	compiled, err := c.loadOrCompile(source)
 	if err != nil {
 		return nil, err

@@ -130,7 +130,7 @@ func (r *runner) Load(ctx context.Context, height uint64, data epoch.Data) error
 	return err
 }
 
-func (r *runner) Plan() engine.Plan { return r.card.within(r.program.Plan()) }
+func (r *runner) Plan() engine.Plan { return r.card.Within(r.program.Plan()) }
 
 func (r *runner) Invalidate() { r.suspect.Store(true) }
 

@@ -16,6 +16,7 @@ const (
 
 func (r *runner) Scan(ctx context.Context, nonces engine.Range, candidates []uint64) (_ []uint64, busy time.Duration, err error) {
 	var count uint64
+	earlier := len(candidates)
 	c := call{height: nonces.Height, data: nonces.Epoch, workload: workload{&r.scans, nonces.Count, 1}, hasNext: nonces.HasNext}
 	busy, err = r.run(ctx, c, func(s *Stream) func() {
 		hits := s.scan(r.program, nonces)
@@ -34,7 +35,7 @@ func (r *runner) Scan(ctx context.Context, nonces engine.Range, candidates []uin
 	low, high := nonces, nonces
 	low.Count /= 2
 	high.Start, high.Count = nonces.Start+low.Count, nonces.Count-low.Count
-	if candidates, _, err = r.Scan(ctx, low, candidates); err == nil {
+	if candidates, _, err = r.Scan(ctx, low, candidates[:earlier]); err == nil {
 		candidates, _, err = r.Scan(ctx, high, candidates)
 	}
 	return candidates, busy, err
@@ -65,13 +66,11 @@ func (s *Stream) scan(p Program, nonces engine.Range) hitList {
 	return host
 }
 
-// appendTo appends the nonces that hit, unless the list overflowed, and counts them.
+// appendTo appends the nonces that hit, or as many as the list holds, and counts them all.
 func (h hitList) appendTo(nonces []uint64, start uint64) (_ []uint64, count uint64) {
 	count = uint64(binary.LittleEndian.Uint32(h))
-	if count <= hitCapacity {
-		for i := range count {
-			nonces = append(nonces, start+uint64(binary.LittleEndian.Uint32(h[4+4*i:])))
-		}
+	for i := range min(count, hitCapacity) {
+		nonces = append(nonces, start+uint64(binary.LittleEndian.Uint32(h[4+4*i:])))
 	}
 	return nonces, count
 }

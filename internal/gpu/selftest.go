@@ -16,28 +16,28 @@ const selfTestBatch = 33
 // selfTest fails the stream unless the program hashes and scans a known input right.
 func (r *runner) selfTest(s *Stream, data epoch.Data) {
 	program, known := r.program.SelfTest()
-	right := true
-
 	out := make([]powhash.Result, min(selfTestBatch, r.Plan().LargestBatch))
-	results := s.hash(program, slices.Repeat([]powhash.Work{known.Work}, len(out)))
-	if s.Wait() == nil {
-		results.copyTo(out)
-		right = !slices.ContainsFunc(out, func(r powhash.Result) bool { return r != known.Result })
+	if s.Hash(program, slices.Repeat([]powhash.Work{known.Work}, len(out)), out) != nil {
+		return
 	}
-
-	// A scan shows only whether a nonce hits, so try a target on each side of the digest.
-	nonces := engine.Range{Work: known.Work, Target: known.Digest.BE(), Start: r.card.Setup.Spec.Nonce(known.Header), Count: 1, Epoch: data}
-	right = right && s.finds(program, nonces, nonces.Start)
-	if top := engine.Top32(nonces.Target); top > 0 {
-		binary.BigEndian.PutUint32(nonces.Target[:], top-1)
-		right = right && s.finds(program, nonces)
-	}
-
-	if !right {
+	isWrong := func(r powhash.Result) bool { return r != known.Result }
+	if slices.ContainsFunc(out, isWrong) || !s.ScansRight(program, known, data) {
 		setup := r.card.Setup
 		s.Fail(fmt.Errorf("%w: %s failed its self-test on %q through %s: it gave a wrong answer",
 			powhash.ErrUnavailable, setup.Spec.Name, setup.Device.Name, setup.Device.Backend))
 	}
+}
+
+// ScansRight reports whether the program scans a known input right. A scan shows only
+// whether a nonce hits, so it tries a target on each side of the digest.
+func (s *Stream) ScansRight(p Program, known engine.Answer, data epoch.Data) bool {
+	nonces := engine.Range{Work: known.Work, Target: known.Digest.BE(), Start: s.card.Setup.Spec.Nonce(known.Header), Count: 1, Epoch: data}
+	right := s.finds(p, nonces, nonces.Start)
+	if top := engine.Top32(nonces.Target); top > 0 {
+		binary.BigEndian.PutUint32(nonces.Target[:], top-1)
+		right = right && s.finds(p, nonces)
+	}
+	return right
 }
 
 // finds reports whether a scan gives just the nonces wanted.
