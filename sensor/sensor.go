@@ -29,7 +29,7 @@ type Reading struct{ Celsius, Watts, FanPercent float64 }
 
 // Read finds the card by its PCI address: through NVML, or Linux's hwmon. It changes
 // nothing on the card, and is safe for concurrent use. A device with no sensor is
-// [powhash.ErrUnavailable].
+// [powhash.ErrUnavailable]. With an error, every value is NaN.
 //
 // Intel's cards count energy and not power, so reading one takes a tenth of a second.
 func Read(d powhash.Device) (Reading, error) {

@@ -72,10 +72,12 @@ func (c checker) checkScan(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, hasher.Close()) }()
-	return c.checkSearches(ctx, hasher, func(missed engine.Answer) error {
-		return fmt.Errorf("customtest: a search on four threads missed nonce %#x in the header %.1024x; are Sum, Precompute and Scan safe for concurrent use?",
-			c.code.Layout.Nonce(missed.Header), missed.Header)
-	})
+	return c.checkSearches(ctx, hasher, c.missedByScan)
+}
+
+func (c checker) missedByScan(missed engine.Answer) error {
+	return fmt.Errorf("customtest: a search on several threads missed nonce %#x in the header %.1024x; are Sum, Precompute and Scan safe for concurrent use?",
+		c.code.Layout.Nonce(missed.Header), missed.Header)
 }
 
 func (c checker) checkDevice(ctx context.Context, d powhash.Device) (err error) {

@@ -19,7 +19,8 @@ import (
 
 const help = `
 bench measures hash rates. With no -backend or -device it tries every CPU
-backend but the reference, and every GPU. Lists are separated by commas.`
+backend but the reference, and every GPU. Lists are separated by commas.
+For a search on a GPU that has a sensor, it also gives watts and hashes a joule.`
 
 // A row is one line of the output. Rates are in hashes a second.
 type row struct {
@@ -31,6 +32,19 @@ type row struct {
 	Search    cli.Rate `json:"search,omitempty"`
 	Batch     cli.Rate `json:"batch,omitempty"`
 	Hash      cli.Rate `json:"hash,omitempty"`
+
+	// These are of the search, on a GPU that reports its power.
+	Watts          float64 `json:"watts,omitempty"`
+	HashesPerJoule float64 `json:"hashes_per_joule,omitempty"`
+}
+
+// remarks ends a line of the table.
+func (r row) remarks() string {
+	if r.Watts == 0 {
+		return r.Device
+	}
+	perJoule := strings.TrimSuffix(cli.Rate(r.HashesPerJoule).String(), "/s") + "/J"
+	return fmt.Sprintf("%s, %.0f W, %s", r.Device, r.Watts, perJoule)
 }
 
 type options struct {
@@ -89,7 +103,7 @@ func run(ctx context.Context, args []string, out, terminal io.Writer) error {
 		case o.json:
 			failures = errors.Join(failures, json.NewEncoder(out).Encode(r))
 		default:
-			show(r.Algorithm, r.Backend, orDash(r.Threads), orDash(r.Search), orDash(r.Batch), orDash(r.Hash), r.Device)
+			show(r.Algorithm, r.Backend, orDash(r.Threads), orDash(r.Search), orDash(r.Batch), orDash(r.Hash), r.remarks())
 		}
 	}
 	return failures

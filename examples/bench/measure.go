@@ -48,7 +48,8 @@ func (t trial) measure(ctx context.Context, o *options, progress *cli.ProgressLi
 	for _, mode := range cli.List(o.modes) {
 		switch mode {
 		case "search":
-			r.Search, err = rate(o.duration, round, l.search)
+			search := func(least time.Duration) (cli.Rate, error) { return rate(least, round, l.search) }
+			err = r.measureSearch(o.duration, search, wattsOf(info.Device))
 		case "batch":
 			r.Batch, err = rate(o.duration, round, l.batch)
 		case "hash":

@@ -1,10 +1,12 @@
-// Devices lists the CPU backends and the GPUs that this machine can hash on.
+// Devices lists the CPU backends and the GPUs that this machine can hash on, with each
+// card's temperature, power and fan.
 package main
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/examples/internal/cli"
+	"github.com/powhash/powhash/sensor"
 )
 
 func main() {
@@ -19,7 +22,7 @@ func main() {
 }
 
 func run(args []string, out io.Writer) error {
-	flags := cli.Flags("devices", "devices lists CPU backends, fastest first, and tries each GPU. Build with -tags cuda for CUDA.")
+	flags := cli.Flags("devices", "devices lists CPU backends, fastest first, and reads and tries each GPU. Build with -tags cuda for CUDA.")
 	if err := cli.Parse(flags, args); err != nil {
 		return err
 	}
@@ -32,7 +35,7 @@ func run(args []string, out io.Writer) error {
 
 	var missing []string
 	var gpus []powhash.Device
-	fmt.Fprintln(table, "\nDEVICE\tKIND\tMEMORY\tPCI\tNAME")
+	fmt.Fprintln(table, "\nDEVICE\tKIND\tMEMORY\tPCI\tTEMP\tPOWER\tFAN\tNAME")
 	for _, driver := range cli.Drivers {
 		devices, err := driver.Devices()
 		if err != nil {
@@ -44,7 +47,11 @@ func run(args []string, out io.Writer) error {
 				kind = "GPU"
 				gpus = append(gpus, d)
 			}
-			fmt.Fprintf(table, "%s\t%s\t%.1f GiB\t%s\t%s\n", cli.DeviceName(d), kind, float64(d.Memory)/(1<<30), d.PCI, d.Name)
+			reading, err := sensor.Read(d)
+			if err != nil && d.GPU {
+				missing = append(missing, fmt.Sprintf("\nno readings for %s: %v\n", cli.DeviceName(d), err))
+			}
+			fmt.Fprintf(table, "%s\t%s\t%.1f GiB\t%s\t%s\t%s\n", cli.DeviceName(d), kind, float64(d.Memory)/(1<<30), d.PCI, cells(reading), d.Name)
 		}
 	}
 	fmt.Fprint(table, strings.Join(missing, ""))
@@ -55,6 +62,17 @@ func run(args []string, out io.Writer) error {
 		fmt.Fprintf(out, "\n%s\n", state(d, gpus[:i]))
 	}
 	return nil
+}
+
+// cells returns a reading's three columns, with a dash for what the card does not report.
+func cells(r sensor.Reading) string {
+	cell := func(value float64, unit string) string {
+		if math.IsNaN(value) {
+			return "-"
+		}
+		return fmt.Sprintf("%.0f%s", value, unit)
+	}
+	return cell(r.Celsius, " C") + "\t" + cell(r.Watts, " W") + "\t" + cell(r.FanPercent, "%")
 }
 
 // state says whether a GPU can hash, or else what is missing.

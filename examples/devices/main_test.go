@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/powhash/powhash/examples/internal/cli"
 	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/internal/testing/drivertest"
+	"github.com/powhash/powhash/sensor"
 )
 
 func TestEveryFamilyAndDriverIsAccountedFor(t *testing.T) {
@@ -21,6 +23,12 @@ func TestEveryFamilyAndDriverIsAccountedFor(t *testing.T) {
 		if !regexp.MustCompile("(?m)^" + line + "$").MatchString(out.String()) {
 			t.Errorf("no line %q in:\n%s", line, &out)
 		}
+	}
+}
+
+func TestCells(t *testing.T) {
+	if got := cells(sensor.Reading{Celsius: 61.4, Watts: math.NaN(), FanPercent: 0}); got != "61 C\t-\t0%" {
+		t.Errorf("got %q", got)
 	}
 }
 

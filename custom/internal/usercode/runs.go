@@ -19,12 +19,14 @@ func (c *Code) ShortRuns(ctx context.Context) ([]Run, error) {
 		return *runs, nil
 	}
 	random := rand.New(rand.NewPCG(1, 1))
-	runs := []Run{{c.Known}}
+	// A random nonce comes before the edges, at which several mistakes give one result.
+	anyNonce := c.Layout.Nonce(c.RandomRun(random, 1)[0].Header)
+	runs := []Run{{c.Known}, c.NewRun(c.Known.Header, anyNonce, 1)}
 	for _, first := range c.EdgeNonces(2) {
 		runs = append(runs, c.NewRun(c.Known.Header, first, 2))
 	}
 	// The long run fills the lanes of a Scan that has several, and leaves some over.
-	for _, length := range append(slices.Repeat([]int{1}, 20), 35) {
+	for _, length := range append(slices.Repeat([]int{1}, 19), 35) {
 		runs = append(runs, c.RandomRun(random, length))
 	}
 	for _, run := range runs[1:] {

@@ -96,12 +96,14 @@ FUNCTION void pow_hash(JOB u32 *job, u64 nonce, u32 digest[8]) {
 		vector[i] = (apart >> 4 | apart << 8) & 0x0f0f0f0f;
 	}
 	JOB u32x4 *matrix = (JOB u32x4 *)(job + 20);
+#pragma unroll 1
+	for (int i = 0; i < 4; i++, matrix += 64) {
+		u32 product[2] = {0};
 #pragma unroll
-	for (int i = 0; i < 8; i++) {
-		u32 product = 0;
-#pragma unroll
-		for (int row = 0; row < 8; row++) product += row_nibble(matrix + 4 * (8 * i + row), vector) << 4 * (row ^ 1);
-		state[i / 2] ^= (u64)product << i % 2 * 32;
+		for (int row = 0; row < 16; row++) product[row / 8] += row_nibble(matrix + 4 * row, vector) << 4 * (row % 8 ^ 1);
+		// The words take turns as state[0], because an index that varies would put the array in memory.
+		u64 mixed = state[0] ^ ((u64)product[1] << 32 | product[0]);
+		state[0] = state[1], state[1] = state[2], state[2] = state[3], state[3] = mixed;
 	}
 
 #pragma unroll
