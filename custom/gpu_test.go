@@ -67,7 +67,7 @@ func everyNameParams() custom.Params {
 func TestNamesOfThePrelude(t *testing.T) {
 	a := newAlgorithm(t, everyNameParams())
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) { conformance.Open(t, a, powhash.Config{Device: d}) })
-	conformance.CompileForCUDA(t, conformance.Case{Algorithm: a})
+	t.Run("nvrtc", func(t *testing.T) { conformance.CompileForCUDA(t, conformance.Case{Algorithm: a}) })
 }
 
 // eachCompiler runs a test on a device of each driver, and on one that has only NVRTC.
@@ -92,7 +92,6 @@ func TestCompileErrors(t *testing.T) {
 		p.Kernel = strings.Replace(right, "x ^= nonce;", "x ^= nonse; // \x1b[2J", 1)
 		err := open(t, p, powhash.Config{Device: d})
 		wantError(t, err, "Kernel of toy does not compile", "nonse", "no headers")
-		t.Log(err)
 		text := fmt.Sprint(err)
 		if !regexp.MustCompile(`Kernel(:9:|\(9\))`).MatchString(text) || regexp.MustCompile("warning|prelude|\x1b").MatchString(text) {
 			t.Errorf("want line 9, and nothing else: %q", text)
@@ -106,10 +105,9 @@ func TestCompileErrors(t *testing.T) {
 		} {
 			p.Kernel = strings.Replace(right, edit[0], edit[1], 1)
 			err := open(t, p, powhash.Config{Device: d})
-			t.Log(err)
-			// NVIDIA's OpenCL takes more than the standard does.
-			if lenient := d.GPU && d.Backend == "opencl" && strings.Contains(says, "needs"); !lenient {
-				wantError(t, err, says)
+			wantError(t, err, says)
+			if strings.Contains(fmt.Sprint(err), "powhash_") {
+				t.Errorf("it speaks of the entry points: %v", err)
 			}
 		}
 	})
@@ -119,11 +117,11 @@ func TestCompileErrors(t *testing.T) {
 func TestCompilerThatIgnoresLineDirectives(t *testing.T) {
 	d := drivertest.CardNamed("titanxp").Compiler(func(source string) error {
 		lineOf := func(text string) int { return 1 + strings.Count(source[:strings.Index(source, text)], "\n") }
-		return fmt.Errorf("compiling:\n<kernel>:%d:2: error: here\n<kernel>:%d:1: note: there\n%s",
+		return fmt.Errorf("compiling:\n(): Warning: Function powhash_scan is a kernel\n<kernel>:%d:2: error: here\n<kernel>:%d:1: note: there\n%s",
 			lineOf("x ^= nonce;"), lineOf("typedef unsigned int u32;"), strings.Repeat("and so on ", 1<<16))
 	})
 	err := open(t, toycoin.Short.Params(), powhash.Config{Device: d})
-	wantError(t, err, "\nKernel:9:2: error: here\nprelude:")
+	wantError(t, err, "compiling:\nKernel:9:2: error: here\nprelude:")
 	if n := len(fmt.Sprint(err)); n > 10_000 {
 		t.Errorf("the error has %d bytes", n)
 	}
@@ -154,7 +152,6 @@ func TestWrongKernelFailsNew(t *testing.T) {
 		}
 		lowHalf := append(bytes.Clone(header[:36]), 0, 0, 0, 0)
 		wantError(t, err, "Kernel of toy disagrees", d.Name, "Sum     "+p.Sum(header).String(), "Kernel  "+p.Sum(lowHalf).String(), "upper half")
-		t.Log(err)
 		if !errors.Is(err, powhash.ErrUnavailable) {
 			t.Error("it is not ErrUnavailable")
 		}

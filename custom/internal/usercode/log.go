@@ -11,15 +11,19 @@ import (
 // maxLog bounds the characters of a compiler's log, which repeats a line for each mistake in it.
 const maxLog = 8000
 
-// NVIDIA's OpenCL ignores #line, and counts from the start of the whole source.
-var wholeSourceLine = regexp.MustCompile(`(?m)^<kernel>:(\d+):`)
+// NVIDIA's OpenCL ignores #line, and counts from the start of the whole source. It also
+// warns about every entry point, whatever its options say.
+var (
+	wholeSourceLine   = regexp.MustCompile(`(?m)^<kernel>:(\d+):`)
+	entryPointWarning = regexp.MustCompile(`(?m)^.*Warning: Function powhash_.*\n`)
+)
 
 // hints turn the compilers' words for the usual mistakes into the contract's.
 var hints = []struct {
 	symptom *regexp.Regexp
 	mend    string
 }{
-	{regexp.MustCompile(`(?m)^.*(error|symbol).*pow_hash`), "It must define FUNCTION void pow_hash(JOB u32 *job, u64 nonce, u32 digest[8]), with just those types."},
+	{regexp.MustCompile(`(?m)^.*(error|symbol|Unresolved).*pow_hash`), "It must define FUNCTION void pow_hash(JOB u32 *job, u64 nonce, u32 digest[8]), with just those types."},
 	{regexp.MustCompile(`changes address space|"const u32 \*"`), "A pointer into the job needs JOB, and a CONSTANT table can be used only by its name."},
 	{regexp.MustCompile(`host function`), "Every function needs FUNCTION."},
 	{regexp.MustCompile(`host variable|constant address space|undefined in device code`), "A table outside a function needs CONSTANT."},
@@ -29,7 +33,8 @@ var hints = []struct {
 
 // CompileError returns a compiler's error with the Kernel's own line numbers.
 func (s Source) CompileError(err error) error {
-	log := wholeSourceLine.ReplaceAllStringFunc(err.Error(), func(place string) string {
+	log := entryPointWarning.ReplaceAllString(err.Error(), "")
+	log = wholeSourceLine.ReplaceAllStringFunc(log, func(place string) string {
 		n, _ := strconv.Atoi(wholeSourceLine.FindStringSubmatch(place)[1]) // the pattern has only digits
 		if n <= s.ownLines {
 			return fmt.Sprintf("prelude:%d:", n)

@@ -3,7 +3,7 @@
 
 // add returns x + y. On NVIDIA's cards from Volta on, BLAKE3's xors and rotations fill the
 // integer pipe while the multiplier's pipe idles. So add computes x * 1 + y there, with a 1
-// that the compiler cannot see.
+// that the compiler cannot see. It puts a plain + of two words on that pipe by itself.
 FUNCTION u32 add(u32 x, u32 y, u32 one) {
 #if PTX >= 70
 	asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(x) : "r"(x), "r"(one), "r"(y));
@@ -14,11 +14,11 @@ FUNCTION u32 add(u32 x, u32 y, u32 one) {
 }
 
 FUNCTION void g(u32 v[16], int a, int b, int c, int d, u32 x, u32 y, u32 one) {
-	v[a] = add(v[b], v[a] + x, one);
+	v[a] = add(v[b], add(v[a], x, one), one);
 	v[d] = rotr32(v[d] ^ v[a], 16);
 	v[c] += v[d];
 	v[b] = rotr32(v[b] ^ v[c], 12);
-	v[a] = add(v[b], v[a] + y, one);
+	v[a] = add(v[b], add(v[a], y, one), one);
 	v[d] = rotr32(v[d] ^ v[a], 8);
 	v[c] += v[d];
 	v[b] = rotr32(v[b] ^ v[c], 7);
