@@ -12,6 +12,7 @@
 // calls [Verifier.Verify] from each connection's goroutine. The package
 // [github.com/powhash/powhash/stratum] turns their messages into Work, and
 // [github.com/powhash/powhash/custom] takes a hash that no family has.
+// [github.com/powhash/powhash/sensor] reads a card's temperature, power and fan.
 //
 // Every built-in backend gives the same bits, and passes a known answer before its first
 // use. No header, target, height or parameter causes a panic, and the library

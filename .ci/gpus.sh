@@ -8,7 +8,7 @@ emulated() {
 	echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >"$scratch/oclgrind.icd"
 	(
 		export CGO_ENABLED=0 OCL_ICD_VENDORS=$scratch OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 POWHASH_REQUIRE=oclgrind
-		go test -count 1 -v -run TestEmulated "${families[@]}"
+		go test -count 1 -v -run TestEmulated "${families[@]}" ./custom
 		# With room for its S-boxes, yespower speculates.
 		OCLGRIND_LOCAL_MEM_SIZE=131072 go test -count 1 -v -run TestEmulated/1.0 ./yescrypt
 	) 2>&1 | tee "$scratch/log" | tail -n 100

@@ -50,6 +50,7 @@ installation() {
 	links statically "" cuda
 	links dynamically cuda cuda
 	links dynamically "" opencl
+	links dynamically "" sensor
 }
 
 install_and_mine() {

@@ -2,6 +2,8 @@ package custom
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/powhash/powhash"
@@ -24,6 +26,7 @@ type gpuProgram struct {
 
 	answers  []engine.Answer // with real headers
 	selfTest engine.Answer   // the last of them, with an input
+	passed   bool            // it has once been right for them all
 
 	buffer   *gpu.Buffer // for the job, unless that is an argument
 	uploaded []byte      // the job that is in it, or nil
@@ -56,23 +59,32 @@ func (p *gpuProgram) Plan() engine.Plan {
 // and could not say what is wrong.
 func (p *gpuProgram) Load(s *gpu.Stream, _ uint64, _ epoch.Data, _ bool) {
 	p.uploaded = nil
+	err := p.check(s)
+	if p.passed && errors.Is(err, powhash.ErrUnavailable) {
+		err = fmt.Errorf("%w\nIt passed the same check when the Hasher was opened, so check the card's clocks, power and cooling", err)
+	}
+	p.passed = p.passed || err == nil
+	s.Fail(err)
+}
+
+func (p *gpuProgram) check(s *gpu.Stream) error {
 	device := p.card.Setup.Device
-	s.Fail(p.code.CheckKernel(device, p.answers, func(work []powhash.Work, out []powhash.Result) error { return p.hashNow(s, work, out) }))
-	if s.Err() != nil {
-		return
+	hashBatch := func(work []powhash.Work, out []powhash.Result) error { return p.hashNow(s, work, out) }
+	if err := p.code.CheckKernel(device, p.answers, hashBatch); err != nil {
+		return err
 	}
 
 	// A random header serves a scan's test better than a real block, whose top bits are zero.
 	last := p.answers[len(p.answers)-1]
 	inputs, err := p.encode(s.Context(), []powhash.Work{last.Work})
 	if err != nil {
-		s.Fail(err)
-		return
+		return err
 	}
 	p.selfTest = engine.Answer{Work: inputs[0], Result: last.Result}
-	if !s.ScansRight(p, p.selfTest, nil) {
-		s.Fail(p.code.WrongSearch(device, last))
+	if right := s.ScansRight(p, p.selfTest, nil); right || s.Err() != nil {
+		return s.Err()
 	}
+	return p.code.WrongSearch(device, last)
 }
 
 func (p *gpuProgram) hashNow(s *gpu.Stream, work []powhash.Work, out []powhash.Result) error {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/powhash/powhash"
@@ -100,6 +101,7 @@ func TestCompileErrors(t *testing.T) {
 		for says, edit := range map[string][2]string{
 			"must define FUNCTION void pow_hash": {"u64 nonce", "u32 nonce"},
 			"just those types":                   {"void pow_hash", "void my_pow_hash"},
+			"defined already":                    {"FUNCTION u64 stir", "FUNCTION u32 swap32(u32 x) { return x; } FUNCTION u64 stir"},
 			"into the job needs JOB":             {"JOB u32 *pair", "u32 *pair"},
 			"needs CONSTANT":                     {"FUNCTION u64 stir(u64 x) {", "u32 table[2] = {1, 2}; FUNCTION u64 stir(u64 x) { x += table[x & 1];"},
 		} {
@@ -183,6 +185,21 @@ func TestRareMistakeOfKernelEndsTheSearch(t *testing.T) {
 			_, err = h.Search(context.Background(), job, keepGoing)
 			wantError(t, err, nonce, fmt.Sprintf("header %x", p.KnownHeader[:32]), "the Kernel", "clocks")
 		}
+	})
+}
+
+func TestCardThatGoesBadIsSuspected(t *testing.T) {
+	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
+		var damage atomic.Uint32
+		spy := &drivertest.Spy{Downloaded: func(b []byte) { b[0] ^= byte(damage.Load()) }}
+		p := mistaken(0)
+		h, err := newAlgorithm(t, p).New(context.Background(), powhash.Config{Device: spy.On(d)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer h.Close()
+		damage.Store(1)
+		wantError(t, h.HashBatch(context.Background(), []powhash.Work{{Header: p.KnownHeader}}, make([]powhash.Result, 1)), "disagrees", "clocks")
 	})
 }
 

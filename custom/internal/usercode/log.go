@@ -23,8 +23,9 @@ var hints = []struct {
 	symptom *regexp.Regexp
 	mend    string
 }{
-	{regexp.MustCompile(`(?m)^.*(error|symbol|Unresolved).*pow_hash`), "It must define FUNCTION void pow_hash(JOB u32 *job, u64 nonce, u32 digest[8]), with just those types."},
+	{regexp.MustCompile(`(?m)^.*(error|symbol|Unresolved).*pow_hash|arguments to kernel functions`), "It must define FUNCTION void pow_hash(JOB u32 *job, u64 nonce, u32 digest[8]), with just those types."},
 	{regexp.MustCompile(`changes address space|"const u32 \*"`), "A pointer into the job needs JOB, and a CONSTANT table can be used only by its name."},
+	{regexp.MustCompile(`redefinition|already been defined|invalid redeclaration`), "It may define a name only once, and u32, rotl32 and the others that Params.Kernel lists are defined already."},
 	{regexp.MustCompile(`host function`), "Every function needs FUNCTION."},
 	{regexp.MustCompile(`host variable|constant address space|undefined in device code`), "A table outside a function needs CONSTANT."},
 	{regexp.MustCompile(`is undefined|undeclared|unknown type name|implicit declaration|file not found|cannot open source|could not open source`),

@@ -80,6 +80,8 @@ func block(b []byte) (words [16]uint32) {
 	return words
 }
 
+func nonceOf(header []byte) uint64 { return uint64(binary.LittleEndian.Uint32(header[nonceAt:])) }
+
 // fromHex is for constants. A slip in one fails New.
 func fromHex(text string) []byte {
 	b, _ := hex.DecodeString(text)

@@ -1,8 +1,8 @@
 // Decred mines Decred's BLAKE3 through package custom, on a CPU or a GPU. It finds the
 // nonce of a real header again.
 //
-// The folder uses only the public API, so you can copy it. coin.go and kernel.cl are the
-// coin, and this file would serve any other.
+// The folder uses only the public API, so you can copy it. This file would serve any
+// coin, and the others are the coin itself.
 package main
 
 import (
@@ -93,9 +93,8 @@ func findDevice(name string) (powhash.Device, error) {
 
 // findAgain searches the nonces around a solved header's own, for a hash as good as its own.
 func findAgain(ctx context.Context, hasher powhash.Hasher, header []byte, digest powhash.Digest) (solution powhash.Solution, err error) {
-	const window = 1 << 16
-	nonce := uint64(binary.LittleEndian.Uint32(header[nonceAt:]))
-	job := powhash.Job{Work: powhash.Work{Header: header}, Target: digest.BE(), Start: nonce / window * window, Count: window}
+	const window = 1 << 14
+	job := powhash.Job{Work: powhash.Work{Header: header}, Target: digest.BE(), Start: nonceOf(header) / window * window, Count: window}
 	_, err = hasher.Search(ctx, job, func(s powhash.Solution) bool {
 		solution = s
 		return false // one is enough

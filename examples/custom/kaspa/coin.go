@@ -87,6 +87,8 @@ func scan(job []uint32, first uint64, top []uint32) {
 	}
 }
 
+func nonceOf(header []byte) uint64 { return binary.LittleEndian.Uint64(header[nonceAt:]) }
+
 // fromHex is for constants. A slip in one fails New.
 func fromHex(text string) []byte {
 	b, _ := hex.DecodeString(text)
