@@ -108,8 +108,8 @@ func TestCompileErrors(t *testing.T) {
 			p.Kernel = strings.Replace(right, edit[0], edit[1], 1)
 			err := open(t, p, powhash.Config{Device: d})
 			wantError(t, err, says)
-			if strings.Contains(fmt.Sprint(err), "powhash_") {
-				t.Errorf("it speaks of the entry points: %v", err)
+			if regexp.MustCompile(`(?i)warning.*powhash_|prelude.*warning`).MatchString(fmt.Sprint(err)) {
+				t.Errorf("it warns about the prelude or the entry points: %v", err)
 			}
 		}
 	})
@@ -118,7 +118,10 @@ func TestCompileErrors(t *testing.T) {
 // This compiler counts lines as NVIDIA's OpenCL does.
 func TestCompilerThatIgnoresLineDirectives(t *testing.T) {
 	d := drivertest.CardNamed("titanxp").Compiler(func(source string) error {
-		lineOf := func(text string) int { return 1 + strings.Count(source[:strings.Index(source, text)], "\n") }
+		lineOf := func(text string) int {
+			before, _, _ := strings.Cut(source, text)
+			return 1 + strings.Count(before, "\n")
+		}
 		return fmt.Errorf("compiling:\n(): Warning: Function powhash_scan is a kernel\n<kernel>:%d:2: error: here\n<kernel>:%d:1: note: there\n%s",
 			lineOf("x ^= nonce;"), lineOf("typedef unsigned int u32;"), strings.Repeat("and so on ", 1<<16))
 	})

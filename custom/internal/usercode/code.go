@@ -29,7 +29,7 @@ type Code struct {
 	shortRuns atomic.Pointer[[]Run]
 }
 
-// A Holder, embedded in an Algorithm, lets [Of] reach its Code and adds nothing to its API.
+// A Holder is embedded in an Algorithm. It lets [Of] reach the Code, and adds nothing to the API.
 type Holder struct{ code *Code }
 
 // Hold returns what an Algorithm should embed.
