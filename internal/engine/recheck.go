@@ -54,7 +54,7 @@ func (s *Spec) givenUp(example []byte) error {
 		which = fmt.Sprintf(", as for nonce %#x in the header %.1024x", s.Nonce(example), example)
 	}
 	if s.UserKernel {
-		advice = "either the Kernel has a rare mistake, which HashBatch would repeat on any device, or the card is faulty: " + advice
+		advice = "either the Kernel has a rare mistake, which HashBatch would repeat for that header, or the card is faulty: " + advice
 	}
 	return fmt.Errorf("%w: the device keeps giving wrong results%s; %s", powhash.ErrUnavailable, which, advice)
 }
