@@ -58,9 +58,7 @@ func (c *Code) Source(device driver.Props) (Source, error) {
 		own += "#define JOB_IN_BUFFER\n"
 	}
 	own = hideNames(own + gpu.Prelude(device) + entryPoints)
-	if device.Dialect == driver.CUDA {
-		own = "#pragma nv_diag_suppress 177\n" + own // the warning about a function that is never called
-	}
+	// With a file name of its own the prelude passes for a header, about whose unused functions NVRTC does not warn.
 	own = "#line 2 \"prelude\"\n" + own + "#line 1 \"Kernel\"\n"
 	s.Text, s.ownLines = own+c.Kernel+"\n", strings.Count(own, "\n")
 	return s, nil
