@@ -18,18 +18,10 @@ import (
 // benchHeight is the first of Ethereum Classic's epoch 430.
 const benchHeight = 25_800_000
 
-func prepared(b *testing.B, a *Algorithm, c powhash.Config, height uint64) powhash.Hasher {
-	h := conformance.Open(b, a, c)
-	if err := h.Prepare(context.Background(), height, height); err != nil {
-		b.Fatal(err)
-	}
-	return h
-}
-
 // BenchmarkCache opens a Hasher and has it build its cache.
 func BenchmarkCache(b *testing.B) {
 	for range b.N {
-		prepared(b, Etchash, powhash.Config{}, benchHeight).Close()
+		conformance.OpenReady(b, Etchash, powhash.Config{}, benchHeight).Close()
 	}
 }
 
@@ -53,7 +45,7 @@ func onGPUs(b *testing.B, run func(*testing.B, powhash.Device)) {
 // of its last, and the whole load with the upload and the checks.
 func BenchmarkDeviceDataset(b *testing.B) {
 	const height = 400 * 30000
-	prepared(b, Ethash, powhash.Config{}, height)
+	conformance.OpenReady(b, Ethash, powhash.Config{}, height)
 	onGPUs(b, func(b *testing.B, d powhash.Device) {
 		var kernel, whole time.Duration
 		for range b.N {
@@ -129,7 +121,7 @@ func searchRate(b *testing.B, h powhash.Hasher) float64 {
 // BenchmarkDeviceSearch alternates a search with bare reads of its dataset, and reports
 // the medians. Use -benchtime 3x.
 func BenchmarkDeviceSearch(b *testing.B) {
-	prepared(b, Etchash, powhash.Config{}, benchHeight)
+	conformance.OpenReady(b, Etchash, powhash.Config{}, benchHeight)
 	onGPUs(b, func(b *testing.B, d powhash.Device) {
 		search, bare := conformance.Open(b, Etchash, powhash.Config{Device: d}), conformance.Open(b, bareReads(), powhash.Config{Device: d})
 		var searches, reads []float64

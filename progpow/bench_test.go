@@ -15,15 +15,6 @@ import (
 // benchHeight is the first of KawPow's epoch 600, whose cache outgrows most L3s.
 const benchHeight = 4_500_000
 
-func prepared(t testing.TB, a powhash.Algorithm, c powhash.Config, height uint64) powhash.Hasher {
-	t.Helper()
-	h := conformance.Open(t, a, c)
-	if err := h.Prepare(context.Background(), height, height); err != nil {
-		t.Fatal(err)
-	}
-	return h
-}
-
 // benchHashes times one hash, in batches of each size, with no nonce used twice.
 func benchHashes(b *testing.B, h powhash.Hasher, height uint64, sizes ...int) {
 	nonce := uint64(0)
@@ -47,14 +38,14 @@ func benchHashes(b *testing.B, h powhash.Hasher, height uint64, sizes ...int) {
 
 func BenchmarkLight(b *testing.B) {
 	for _, backend := range KawPow.Backends() {
-		benchHashes(b, prepared(b, KawPow, powhash.Config{Backend: backend, Threads: 1}, benchHeight), benchHeight, 1, width)
+		benchHashes(b, conformance.OpenReady(b, KawPow, powhash.Config{Backend: backend, Threads: 1}, benchHeight), benchHeight, 1, width)
 	}
 }
 
 // BenchmarkCache opens a Hasher and has it build its cache, or read it.
 func BenchmarkCache(b *testing.B) {
 	open := func(b *testing.B, c powhash.Config) {
-		if err := prepared(b, KawPow, c, benchHeight).Close(); err != nil {
+		if err := conformance.OpenReady(b, KawPow, c, benchHeight).Close(); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -108,7 +99,7 @@ func BenchmarkDevice(b *testing.B) {
 		if len(devices) == 0 || !devices[0].GPU {
 			continue
 		}
-		prepared(b, KawPow, powhash.Config{}, benchHeight)
+		conformance.OpenReady(b, KawPow, powhash.Config{}, benchHeight)
 		b.Run(devices[0].Backend, func(b *testing.B) {
 			for range b.N {
 				h := conformance.Open(b, KawPow, powhash.Config{Device: devices[0]})

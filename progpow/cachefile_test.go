@@ -62,7 +62,7 @@ func TestRealCacheFileIsUnchanged(t *testing.T) {
 		sum  = "fd83d0d88abfa397bac660b4e353e4d5a2a4a0c566f2989b58b18336aeb7ea68"
 	)
 	dir := t.TempDir()
-	if err := prepared(t, KawPow, powhash.Config{CacheDir: dir}, 0).Close(); err != nil {
+	if err := conformance.OpenReady(t, KawPow, powhash.Config{CacheDir: dir}, 0).Close(); err != nil {
 		t.Fatal(err)
 	}
 	content, err := os.ReadFile(filepath.Join(dir, name))

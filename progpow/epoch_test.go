@@ -54,17 +54,6 @@ func hashAt(ctx context.Context, h powhash.Hasher, height uint64) error {
 	return err
 }
 
-// hashed returns a Hasher that has hashed at a height. At the start of an epoch, that
-// builds nothing ahead, as Prepare would.
-func hashed(t *testing.T, a powhash.Algorithm, c powhash.Config, height uint64) powhash.Hasher {
-	t.Helper()
-	h := conformance.Open(t, a, c)
-	if err := hashAt(context.Background(), h, height); err != nil {
-		t.Fatal(err)
-	}
-	return h
-}
-
 func TestRefusedHeights(t *testing.T) {
 	var d buildLog
 	for _, c := range []struct {
@@ -105,8 +94,8 @@ func TestRefusedHeights(t *testing.T) {
 func TestHashersShareACache(t *testing.T) {
 	var d buildLog
 	before := dag.CacheCount()
-	first := hashed(t, tiny(KawPow), powhash.Config{Progress: d.note}, 3*7500)
-	second := hashed(t, tiny(ProgPoW092), powhash.Config{Progress: d.note}, 3*30000)
+	first := conformance.OpenReady(t, tiny(KawPow), powhash.Config{Progress: d.note}, 3*7500)
+	second := conformance.OpenReady(t, tiny(ProgPoW092), powhash.Config{Progress: d.note}, 3*30000)
 	if a, b := first.Info().Memory, second.Info().Memory; a != 11<<10 || b != a {
 		t.Errorf("a cache of 11 KiB counts as %d and %d bytes", a, b)
 	}
@@ -132,7 +121,7 @@ func TestFiroFallsBackToOneEpoch(t *testing.T) {
 
 func TestFullDatasetWithMemoryForOne(t *testing.T) {
 	var d buildLog
-	h := prepared(t, tiny(KawPow), powhash.Config{FullDataset: true, MaxMemory: 200 << 10, Progress: d.note}, 7499)
+	h := conformance.OpenReady(t, tiny(KawPow), powhash.Config{FullDataset: true, MaxMemory: 200 << 10, Progress: d.note}, 7499)
 	for height := uint64(7500); height <= 7501; height++ {
 		if err := h.Prepare(context.Background(), height-1, height); err != nil {
 			t.Fatal(err)
@@ -158,7 +147,7 @@ func TestProgressMayEndItsGoroutine(t *testing.T) {
 	check := func(t *testing.T, c powhash.Config) {
 		goroutines, caches := runtime.NumGoroutine(), dag.CacheCount()
 		c.Progress = func(powhash.Progress) { runtime.Goexit() }
-		h := prepared(t, longPeriod(), c, 0)
+		h := conformance.OpenReady(t, longPeriod(), c, 0)
 		agree(t, h, 1, 0)
 		if err := h.Close(); err != nil || dag.CacheCount() != caches {
 			t.Errorf("Close left %d caches: %v", dag.CacheCount()-caches, err)
@@ -174,7 +163,7 @@ func TestCacheDir(t *testing.T) {
 	visit := func(built ...uint64) {
 		t.Helper()
 		var d buildLog
-		h := hashed(t, tiny(KawPow), powhash.Config{CacheDir: dir, Progress: d.note}, 7500)
+		h := conformance.OpenReady(t, tiny(KawPow), powhash.Config{CacheDir: dir, Progress: d.note}, 7500)
 		got, err := h.Hash(context.Background(), NewWork([32]byte{}, 0, 7500))
 		if err = errors.Join(err, h.Close(), h.Info().BackgroundErr); err != nil {
 			t.Fatal(err)
@@ -204,7 +193,7 @@ func TestCacheDir(t *testing.T) {
 
 	// A cache that another Hasher built is written too.
 	dir = t.TempDir()
-	other := hashed(t, tiny(KawPow), powhash.Config{}, 7500)
+	other := conformance.OpenReady(t, tiny(KawPow), powhash.Config{}, 7500)
 	visit()
 	_ = other.Close()
 	visit()
@@ -215,7 +204,7 @@ func TestCacheDirThatCannotBeWritten(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	h := hashed(t, tiny(KawPow), powhash.Config{CacheDir: file}, 0)
+	h := conformance.OpenReady(t, tiny(KawPow), powhash.Config{CacheDir: file}, 0)
 	if err := h.Close(); err != nil {
 		t.Error(err)
 	}

@@ -186,7 +186,7 @@ func TestNextPeriodIsCompiledAhead(t *testing.T) {
 			}
 			return nil
 		}}
-		h := prepared(t, tiny(KawPow), powhash.Config{Device: spy.On(d)}, 7497)
+		h := conformance.OpenReady(t, tiny(KawPow), powhash.Config{Device: spy.On(d)}, 7497)
 		conformance.Eventually(t, "the next period is compiled", func() bool { return compiles.Load() >= 4 })
 		agree(t, h, 1, 7500)
 	})

@@ -155,7 +155,7 @@ func TestKernelsResumeAnywhere(t *testing.T) {
 // A lone hash works out register 0 ahead, which some programs merge into twice.
 func TestLoneHashInManyPeriods(t *testing.T) {
 	for _, a := range []*Algorithm{tiny(KawPow), tiny(MeowPow)} {
-		h := prepared(t, a, powhash.Config{FullDataset: true, Threads: 1}, 0)
+		h := conformance.OpenReady(t, a, powhash.Config{FullDataset: true, Threads: 1}, 0)
 		var p program
 		for height, words := uint64(0), 0; words != 1<<laneWords-1; height += a.variant.Period {
 			p.generate(a.variant, height)
@@ -180,7 +180,7 @@ func TestOtherRounds(t *testing.T) {
 		a := withRounds(rounds)
 		for _, backend := range slices.DeleteFunc(a.Backends(), func(name string) bool { return name == engine.Reference }) {
 			for _, full := range []bool{false, true} {
-				h := prepared(t, a, powhash.Config{Backend: backend, Threads: 1, FullDataset: full}, 0)
+				h := conformance.OpenReady(t, a, powhash.Config{Backend: backend, Threads: 1, FullDataset: full}, 0)
 				agree(t, h, 1, 0)
 				agree(t, h, quad, 0)
 			}
@@ -213,7 +213,7 @@ func TestExtremeParams(t *testing.T) {
 		if backend != engine.Reference && !testing.Short() {
 			agree(t, conformance.Open(t, most, c), width/2, 1<<63, 1<<64-1)
 			c.FullDataset = true
-			agree(t, prepared(t, least, c, 0), quad+1, 0)
+			agree(t, conformance.OpenReady(t, least, c, 0), quad+1, 0)
 		}
 	}
 }

@@ -28,11 +28,6 @@ func (t trial) measure(ctx context.Context, o *options, progress *cli.ProgressLi
 		return r, err
 	}
 	defer hasher.Close()
-	if err := hasher.Prepare(ctx, o.height, o.height); err != nil {
-		return r, err
-	}
-
-	progress.Clear()
 
 	info := hasher.Info()
 	r = row{Algorithm: t.algorithm.Name(), Backend: info.Backend, Device: info.Device.Name}
@@ -44,6 +39,11 @@ func (t trial) measure(ctx context.Context, o *options, progress *cli.ProgressLi
 	l := load{ctx: ctx, hasher: hasher, size: cli.HeaderSize(t.algorithm), round: round}
 	if t.algorithm.UsesHeight() {
 		l.height, r.Height = o.height, o.height
+		// A search waits for its epoch. Prepare would also start on the next, and take a core from the rates.
+		if _, err := l.search(1); err != nil {
+			return r, err
+		}
+		progress.Clear()
 	}
 	for _, mode := range cli.List(o.modes) {
 		switch mode {

@@ -160,10 +160,8 @@ func (r *trial) concurrency(t *testing.T) {
 func (r *trial) allocations(t *testing.T) {
 	config, ctx := r.config, context.Background()
 	config.Threads = 1
-	h, work := Open(t, r.algorithm, config), r.randomWork(0)
-	// After a search at the start of an epoch, no build is left to allocate in the background.
-	work.Height = 0
-	Solve(t, h, powhash.Job{Work: work, Target: Hardest, Count: 1})
+	h, work := OpenReady(t, r.algorithm, config, 0), r.randomWork(0)
+	work.Height = 0 // where no build is left to allocate in the background
 	batch, out := slices.Repeat([]powhash.Work{work}, 8), make([]powhash.Result, 8)
 	count := func(runs int, call func() error) float64 {
 		return testing.AllocsPerRun(runs, func() {

@@ -56,11 +56,8 @@ type miner struct {
 }
 
 func (c Case) newMiner(b *testing.B, config powhash.Config) miner {
-	m := miner{b, Open(b, c.Algorithm, config), c.randomWork(0)}
-	if err := m.hasher.Prepare(context.Background(), m.work.Height, m.work.Height); err != nil {
-		b.Fatal(err)
-	}
-	return m
+	work := c.randomWork(0)
+	return miner{b, OpenReady(b, c.Algorithm, config, work.Height), work}
 }
 
 // searchWhile searches until during returns, and times the stop.

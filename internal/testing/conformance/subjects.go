@@ -74,6 +74,18 @@ func Open(t testing.TB, a powhash.Algorithm, c powhash.Config) powhash.Hasher {
 	return h
 }
 
+// OpenReady returns a Hasher that has built all that a height needs. At the start of an epoch it
+// builds nothing further, which would disturb a measurement; after Prepare it would.
+func OpenReady(t testing.TB, a powhash.Algorithm, c powhash.Config, height uint64) powhash.Hasher {
+	t.Helper()
+	h := Open(t, a, c)
+	work := powhash.Work{Header: make([]byte, engine.SpecOf(a).Headers[0].Size), Height: height}
+	if a.UsesHeight() {
+		Solve(t, h, powhash.Job{Work: work, Target: Hardest, Count: 1})
+	}
+	return h
+}
+
 func closeSound(t testing.TB, h powhash.Hasher) {
 	t.Helper()
 	if err := h.Close(); err != nil {
