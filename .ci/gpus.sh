@@ -1,14 +1,12 @@
 # shellcheck shell=bash
 # Steps of .ci/run: the GPU kernels, on a machine that has no GPU.
 
-families=(./{progpow,ethash,yescrypt,scrypt,sha256d})
-
 # Oclgrind reports bad addresses, races and divergent barriers in a log.
 emulated() {
 	echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >"$scratch/oclgrind.icd"
 	(
 		export CGO_ENABLED=0 OCL_ICD_VENDORS=$scratch OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 POWHASH_REQUIRE=oclgrind
-		go test -count 1 -v -run TestEmulated "${families[@]}" ./custom
+		go test -count 1 -v -run TestEmulated "${families[@]}"
 		# With room for its S-boxes, yespower speculates.
 		OCLGRIND_LOCAL_MEM_SIZE=131072 go test -count 1 -v -run TestEmulated/1.0 ./yescrypt
 	) 2>&1 | tee "$scratch/log" | tail -n 100

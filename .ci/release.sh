@@ -10,6 +10,26 @@ api() {
 		diff -U0 .ci/api.txt "$scratch/api.txt" ||
 			fail "with -tags '$tags', the API is not as recorded. Restore each line that is lost; record new ones with .ci/run record_api"
 	done
+	upgrade_steps
+}
+
+# A name that has left the API since the last release must be in the changelog's next one.
+upgrade_steps() {
+	local release name
+	release=$(sed -nE 's/^## v[0-9.]+ \(([0-9a-f]{7,})\)$/\1/p' CHANGELOG.md | sed -n 1p)
+	if ! git show "$release:.ci/api.txt" >"$scratch/released.txt"; then
+		echo "this clone lacks the last release, $release, so lost names are not checked"
+		return
+	fi
+	sed "/^## .*($release)/,\$d" CHANGELOG.md >"$scratch/next.md"
+	for name in $(api_names "$scratch/released.txt" | grep -vxFf <(api_names .ci/api.txt) | cut -f 1); do
+		grep -qwF -- "$name" "$scratch/next.md" || fail "$name has changed or gone since $release, but CHANGELOG.md has no step for it"
+	done
+}
+
+# api_names puts each line's own name before it. What follows a flag's name is only its help.
+api_names() {
+	sed -nE 's/^(flag \S+ (\S+)).*/\2\t\1/p; s/^method \S+ (\w+).*/\1\t&/p; s/^(const|field|func|type|var) [[:alnum:].]*\.(\w+).*/\2\t&/p' "$1"
 }
 
 record_api() {
@@ -44,9 +64,9 @@ installation() {
 
 	go mod init user
 	go get "${packages[@]/%/@$version}"
-	CGO_ENABLED=1 links statically "" sha256d scrypt yescrypt progpow ethash custom stratum
+	CGO_ENABLED=1 links statically "" "${families[@]#"$module"/}" stratum
 	export CGO_ENABLED=0
-	links statically cuda sha256d scrypt yescrypt progpow ethash custom stratum
+	links statically cuda "${families[@]#"$module"/}" stratum
 	links statically "" cuda
 	links dynamically cuda cuda
 	links dynamically "" opencl
