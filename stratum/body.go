@@ -25,7 +25,8 @@ type Body struct {
 
 // UnmarshalJSON reads the whole result of getblocktemplate, which must have
 // "transactions". A transaction with no "txid" goes by its "hash", and one with
-// no "data" is an error. An empty or null "mweb" is none.
+// no "data" is an error. An empty or null "mweb" is none. Any other is an error
+// if there are no transactions, since that block would be invalid.
 //
 // A struct that embeds a Body gets this method, and so none of its own fields.
 // Unmarshal the result a second time for those.
@@ -40,6 +41,10 @@ func (b *Body) UnmarshalJSON(result []byte) error {
 	var r reader
 	txids, tail := r.transactions(template.Transactions)
 	if mweb := r.optionalBytes("mweb", template.MWEB, maxTemplate); mweb != nil {
+		// A node reads the MWEB part only behind the HogEx, and refuses a block without the two.
+		if len(txids) == 0 {
+			r.check(errors.New("transactions is empty, but mweb needs the template's last transaction, the HogEx"))
+		}
 		const present = 1
 		tail = append(tail, present)
 		tail = append(tail, mweb...)

@@ -69,6 +69,7 @@ var refusedTemplates = []struct{ template, want string }{
 	{object(transactions(`{"data":"d1","txid":"00","hash":"` + counting + `"}`)), `txid "00" has 2 hex digits`},
 	{object(transactions(`{"data":"d1","hash":"00"}`)), `hash "00" has 2 hex digits`},
 	{object(transactions(), `"mweb":"e"`), `mweb "e" has an odd number`},
+	{object(transactions(), `"mweb":"e1"`), "transactions is empty, but mweb needs"},
 	{object(transactions(), `"mweb":{}`), `mweb "{}" is not a string`},
 	{object(transactions(), `"weightlimit":"much"`), `weightlimit "much" is not a whole number`},
 	{object(transactions(), `"default_witness_commitment":"zz"`), `default_witness_commitment "zz" is not hex`},
