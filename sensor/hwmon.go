@@ -1,6 +1,9 @@
 package sensor
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"path"
@@ -19,35 +22,41 @@ const (
 	energyInterval = 100 * time.Millisecond
 )
 
-// readHwmon reads the first of a card's hwmon folders that has a sensor.
-func readHwmon(pciDevices fs.FS, address string) Reading {
+// readHwmon reads the first of a card's hwmon folders that has a sensor. With
+// an error, there are sensors but none gave a value, as when amdgpu has suspended an idle card.
+func readHwmon(pciDevices fs.FS, address string) (_ Reading, failure error) {
 	folders, _ := fs.Glob(pciDevices, address+"/hwmon/hwmon*") // an address makes no bad pattern
 	for _, folder := range folders {
-		h := hwmon{pciDevices, folder}
+		h := &hwmon{files: pciDevices, folder: folder}
 		if strings.HasPrefix(h.text("name"), "i915_gt") {
 			continue // it is one tile, and another folder has the whole card
 		}
 		if reading := (Reading{h.celsius(), h.watts(), h.fanPercent()}); !reading.isUnknown() {
-			return reading
+			return reading, nil
 		}
+		failure = cmp.Or(failure, h.failure)
 	}
-	return unknown()
+	return unknown(), failure
 }
 
 // An hwmon is a folder with one value in each file.
 type hwmon struct {
-	files  fs.FS
-	folder string
+	files   fs.FS
+	folder  string
+	failure error // why the first sensor that exists gave no value
 }
 
-// text is empty if the file is absent, or if its driver has no value now, as for a card asleep.
-func (h hwmon) text(name string) string {
-	text, _ := fs.ReadFile(h.files, path.Join(h.folder, name))
+// text is empty if the file is absent, or if its driver has no value now.
+func (h *hwmon) text(name string) string {
+	text, err := fs.ReadFile(h.files, path.Join(h.folder, name))
+	if !errors.Is(err, fs.ErrNotExist) {
+		h.failure = cmp.Or(h.failure, err)
+	}
 	return strings.TrimSpace(string(text))
 }
 
 // number returns the value of the first of the files that has one, or else NaN.
-func (h hwmon) number(names ...string) float64 {
+func (h *hwmon) number(names ...string) float64 {
 	for _, name := range names {
 		if n, err := strconv.ParseInt(h.text(name), 10, 64); err == nil {
 			return float64(n)
@@ -57,9 +66,9 @@ func (h hwmon) number(names ...string) float64 {
 }
 
 // Intel's xe driver has no first channel, and gives the package the second.
-func (h hwmon) celsius() float64 { return h.number("temp1_input", "temp2_input") / 1e3 }
+func (h *hwmon) celsius() float64 { return h.number("temp1_input", "temp2_input") / 1e3 }
 
-func (h hwmon) watts() float64 {
+func (h *hwmon) watts() float64 {
 	if microwatts := h.number("power1_average", "power1_input"); !math.IsNaN(microwatts) {
 		return microwatts / 1e6
 	}
@@ -74,11 +83,12 @@ func (h hwmon) watts() float64 {
 		if microjoules := h.number(counter) - before; microjoules >= 0 {
 			return microjoules / 1e6 / time.Since(start).Seconds()
 		}
+		h.failure = cmp.Or(h.failure, fmt.Errorf("%s runs backwards", counter))
 	}
 	return math.NaN()
 }
 
-func (h hwmon) fanPercent() float64 {
+func (h *hwmon) fanPercent() float64 {
 	if duty := h.number("pwm1"); !math.IsNaN(duty) {
 		if h.text("name") == "nouveau" {
 			return duty // which counts in percent, unlike the standard

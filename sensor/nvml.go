@@ -81,16 +81,19 @@ func (n *nvml) read(address string) (Reading, error) {
 	}
 
 	var celsius, milliwatts, fanPercent uint32
-	var lost status
+	var lost, failed status
 	// One sensor that fails does not hide the others.
 	value := func(s status, read *uint32) float64 {
-		if s == errGPUIsLost || s == errResetRequired {
+		switch s {
+		case 0:
+			return float64(*read)
+		case errNotSupported, errNoPermission:
+		case errGPUIsLost, errResetRequired:
 			lost = cmp.Or(lost, s)
+		default:
+			failed = cmp.Or(failed, s)
 		}
-		if s != 0 {
-			return math.NaN()
-		}
-		return float64(*read)
+		return math.NaN()
 	}
 	reading := Reading{
 		Celsius:    value(n.Celsius(card, temperatureOfDie, &celsius), &celsius),
@@ -100,6 +103,8 @@ func (n *nvml) read(address string) (Reading, error) {
 	switch {
 	case lost != 0:
 		return Reading{}, n.failure(lost)
+	case reading.isUnknown() && failed != 0:
+		return Reading{}, n.failure(failed)
 	case reading.isUnknown():
 		return Reading{}, errNoSensor
 	}

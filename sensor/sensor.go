@@ -29,7 +29,8 @@ type Reading struct{ Celsius, Watts, FanPercent float64 }
 
 // Read finds the card by its PCI address: through NVML, or Linux's hwmon. It changes
 // nothing on the card, and is safe for concurrent use. A device with no sensor is
-// [powhash.ErrUnavailable]. With an error, every value is NaN.
+// [powhash.ErrUnavailable]. Any other error may pass, as when an idle card is asleep, so
+// read again later. With an error, every value is NaN.
 //
 // Intel's cards count energy and not power, so reading one takes a tenth of a second.
 func Read(d powhash.Device) (Reading, error) {
@@ -59,7 +60,10 @@ func (m machine) read(d powhash.Device) (Reading, error) {
 		}
 		absence = err
 	}
-	if reading := readHwmon(m.pciDevices, address); !reading.isUnknown() {
+	switch reading, err := readHwmon(m.pciDevices, address); {
+	case err != nil:
+		return unknown(), fmt.Errorf("sensor: %.80q at %s gives no reading now, and may be asleep: hwmon: %w", d.Name, address, err)
+	case !reading.isUnknown():
 		return reading, nil
 	}
 	return unknown(), fmt.Errorf("%w: %.80q at %s has no sensor in Linux's hwmon, nor through NVML: %w",

@@ -93,9 +93,36 @@ func TestPowerFromEnergy(t *testing.T) {
 			t.Errorf("%s: %v, %v; want %v to 150 watts", name, got, err, least)
 		}
 		files.step = -1
-		if got, err := (machine{noNVML, files}).read(card); !errors.Is(err, powhash.ErrUnavailable) {
+		if got, err := (machine{noNVML, files}).read(card); !isFailure(got, err, "runs backwards") {
 			t.Errorf("%s runs backwards: %v, %v", name, got, err)
 		}
+	}
+}
+
+// isFailure reports whether a result says that the card has a sensor, and why that gave nothing.
+func isFailure(r Reading, err error, says string) bool {
+	return r.isUnknown() && err != nil && !errors.Is(err, powhash.ErrUnavailable) && strings.Contains(err.Error(), says)
+}
+
+// A sleeper refuses to read its sensors, as amdgpu does while an idle card is suspended.
+type sleeper struct{ fstest.MapFS }
+
+func (s sleeper) ReadFile(name string) ([]byte, error) {
+	if s.MapFS[name] != nil && !strings.HasSuffix(name, "/name") {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrPermission}
+	}
+	return s.MapFS.ReadFile(name)
+}
+
+// A miner stops watching a card that is ErrUnavailable, and would let this one overheat once it woke.
+func TestSleepingCardHasASensor(t *testing.T) {
+	files := fstest.MapFS{card.PCI + "/hwmon/hwmon0/name": {Data: []byte("amdgpu\n")}}
+	if got, err := (machine{noNVML, sleeper{files}}).read(card); !errors.Is(err, powhash.ErrUnavailable) {
+		t.Errorf("with only a name: %v, %v", got, err)
+	}
+	files[card.PCI+"/hwmon/hwmon0/temp1_input"] = &fstest.MapFile{Data: []byte("40000\n")}
+	if got, err := (machine{noNVML, sleeper{files}}).read(card); !isFailure(got, err, "temp1_input: permission denied") {
+		t.Errorf("%v, %v", got, err)
 	}
 }
 
@@ -148,9 +175,12 @@ func TestNVMLStatuses(t *testing.T) {
 	}
 	for _, statuses := range [][4]status{{errGPUIsLost}, {0, 0, errGPUIsLost, 0}} {
 		got, err := machine{fakeNVML(statuses), files}.read(card)
-		if err == nil || errors.Is(err, powhash.ErrUnavailable) || !strings.Contains(err.Error(), "its own words (error 15)") || !got.isUnknown() {
+		if !isFailure(got, err, "its own words (error 15)") {
 			t.Errorf("a lost card, %v: %v, %v", statuses, got, err)
 		}
+	}
+	if got, err := (machine{fakeNVML([4]status{0, 999, 999, errNotSupported}), fstest.MapFS{}}).read(card); !isFailure(got, err, "error 999") {
+		t.Errorf("sensors that fail: %v, %v", got, err)
 	}
 	_, err := machine{fakeNVML([4]status{errNoPermission}), fstest.MapFS{}}.read(card)
 	if !errors.Is(err, powhash.ErrUnavailable) || !strings.Contains(err.Error(), "error 4") {
