@@ -86,5 +86,8 @@ func checkOnCPU(ctx context.Context, code *usercode.Code) error {
 	if err != nil {
 		return err
 	}
-	return code.CheckScan(ctx, runs)
+	if err := code.CheckScan(ctx, runs); err != nil {
+		return err
+	}
+	return code.CheckSpread("Scan", slices.Concat(runs...))
 }

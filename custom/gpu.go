@@ -73,6 +73,9 @@ func (p *gpuProgram) check(s *gpu.Stream) error {
 	if err := p.code.CheckKernel(device, p.answers, hashBatch); err != nil {
 		return err
 	}
+	if err := p.code.CheckSpread("Kernel", p.answers); err != nil {
+		return err
+	}
 
 	// A random header serves a scan's test better than a real block, whose top bits are zero.
 	last := p.answers[len(p.answers)-1]

@@ -153,6 +153,29 @@ func onCPUAndDevices(t *testing.T, test func(*testing.T, powhash.Device)) {
 	conformance.EachDevice(t, test)
 }
 
+// Every nonce would be a candidate, for which a search on a device would blame the card.
+func TestDigestInTheLowWordsFailsNew(t *testing.T) {
+	onCPUAndDevices(t, func(t *testing.T, d powhash.Device) {
+		p := toycoin.Short.Params()
+		wide := p.Sum
+		p.Sum = func(header []byte) powhash.Digest {
+			digest := wide(header).LE()
+			clear(digest[8:])
+			return powhash.DigestFromLE(digest)
+		}
+		p.KnownDigest = p.Sum(p.KnownHeader)
+		p.Kernel = strings.Replace(p.Kernel, "i < 8", "i < 2", 1)
+		p.Scan = nil
+		if err := open(t, p, powhash.Config{}); err != nil {
+			t.Errorf("Sum needs no top bits: %v", err)
+		}
+		if d == (powhash.Device{}) {
+			p.Scan = func(_ []uint32, _ uint64, top []uint32) { clear(top) }
+		}
+		wantError(t, open(t, p, powhash.Config{Device: d}), "toy agrees with Sum", "most significant words")
+	})
+}
+
 func TestPrecomputeThatFailsLosesOneCall(t *testing.T) {
 	bad := powhash.Work{Header: bytes.Repeat([]byte{0xbd}, toycoin.Long.HeaderSize)}
 	onCPUAndDevices(t, func(t *testing.T, d powhash.Device) {

@@ -34,6 +34,18 @@ func (c *Code) CheckSum() error {
 	return reworded{text, nil}
 }
 
+// CheckSpread refuses a hash whose top 32 bits never vary, since a search filters nonces by
+// those alone. It comes after the comparison of function, which is Scan or Kernel, with Sum:
+// an author who is hunting a mistake may have made a digest of an intermediate value.
+func (c *Code) CheckSpread(function string, answers []engine.Answer) error {
+	top := engine.Top32(c.Known.Digest.BE())
+	if slices.ContainsFunc(answers, func(a engine.Answer) bool { return engine.Top32(a.Digest.BE()) != top }) {
+		return nil
+	}
+	return fmt.Errorf("custom: the %s of %s agrees with Sum, but a search reads only a digest's top 32 bits, and those are always %08x; "+
+		"put a digest of under 256 bits in the most significant words, and do the same with the target", function, c.Layout.Name, top)
+}
+
 // CheckScan compares Scan with Sum.
 func (c *Code) CheckScan(ctx context.Context, runs []Run) error {
 	for _, run := range runs {
