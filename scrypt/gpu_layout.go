@@ -28,6 +28,9 @@ const (
 	// widening the gap to fit more costs more than it gains.
 	maxHashesPerUnit, enoughHashesPerUnit = 768, 256
 
+	// threadShared is the bytes of shared memory that a thread has in a Staging. See staging.cl.
+	threadShared = 9*16 + 4
+
 	// nonGPUMemory is the most that a device other than a GPU gets, unless one hash needs
 	// more.
 	nonGPUMemory = 256 << 20
@@ -119,10 +122,14 @@ func fitLayout(card *gpu.Card, n, gap, free int64) layout {
 	l.groupHashes = min(group, inPart, max(hashes/units, 1))
 	if warp := int64(card.Warp); l.groupHashes > warp {
 		l.groupHashes -= l.groupHashes % warp // a part of a warp costs as much as a whole one
+		if l.groupHashes == (gpu.Schedulers+1)*warp {
+			l.groupHashes -= warp // one scheduler would have two warps, which costs all that the last adds
+		}
 	}
 	l.groups = min(hashes/l.groupHashes, inPart/l.groupHashes*maxParts)
-	if l.groups > units {
-		l.groups -= l.groups % units
+	l.groups = gpu.WholeWaves(l.groups, units)
+	if card.GPU {
+		l.groups = gpu.WholeWaves(l.groups, units*int64(card.Resident(int(group)*threadShared)))
 	}
 	return l
 }

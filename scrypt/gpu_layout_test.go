@@ -14,7 +14,7 @@ import (
 
 func card(units int, maxAlloc int64, gap int) *gpu.Card {
 	return &gpu.Card{
-		Props: driver.Props{GPU: true, PTX: 90, Warp: 32, Units: units, MaxGroup: 1024, MaxAlloc: maxAlloc},
+		Props: driver.Props{GPU: true, PTX: 90, Warp: 32, Units: units, UnitShared: 228 << 10, MaxGroup: 1024, MaxAlloc: maxAlloc},
 		Setup: engine.Setup{Config: powhash.Config{LookupGap: gap}, Spec: &engine.Spec{}},
 	}
 }
@@ -27,6 +27,8 @@ func TestLayoutOnAnH100(t *testing.T) {
 		gap, eachUnit int64
 	}{
 		{n: 1024, gap: 1, eachUnit: 768},
+		{n: 1 << 18, gap: 8, eachUnit: 128},
+		{n: 1 << 17, asked: 5, gap: 5, eachUnit: 128}, // 160 fit
 		{n: 16384, gap: 1, eachUnit: 256},
 		{n: 32768, gap: 2, eachUnit: 256},
 		{n: 32768, asked: 1, gap: 1, eachUnit: 128},
@@ -43,7 +45,6 @@ func TestLayoutOnAnH100(t *testing.T) {
 }
 
 func TestLayouts(t *testing.T) {
-	const threadShared = 9*16 + 4 // of a Staging
 	for _, n := range []uint64{1024, 32768, 1 << 20} {
 		params := Params{N: n}
 		a, err := NewAlgorithm(params)

@@ -59,7 +59,7 @@ func TestGroupsWithIdleWarps(t *testing.T) {
 			t.Skip("it needs a GPU")
 		}
 		for gap := 1; gap <= 3; gap++ {
-			for _, warps := range []int{1, 4, 5, 7} {
+			for _, warps := range []int{1, 4, 6, 7} { // no layout has five
 				t.Run(fmt.Sprint("gap", gap, "/warps", warps), func(t *testing.T) {
 					hashes, paired := warps*warp, false
 					spy := &drivertest.Spy{Memory: reserve + int64((hashes+warp)*scratchpad/gap)}

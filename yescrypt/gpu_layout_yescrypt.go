@@ -24,6 +24,7 @@ var (
 // A yescryptLayout is the layout of version 0.5. See cl/yescrypt/team.cl.
 type yescryptLayout struct {
 	groups        int  // in a full launch
+	wave          int  // the groups that run at once
 	teams         int  // in each group: one for each hash
 	canInterleave bool // interleaving the S-boxes would avoid bank conflicts
 	inRegisters   bool // X is in registers; see cl/yescrypt/smix_registers.cl
@@ -42,7 +43,7 @@ const (
 )
 
 func yescryptLayoutFor(d driver.Props, r int) yescryptLayout {
-	l := yescryptLayout{groups: d.Units, teams: 2, canInterleave: d.HasWarpOps(), longBlocks: r > maxCachedR}
+	l := yescryptLayout{groups: d.Units, wave: d.Units, teams: 2, canInterleave: d.HasWarpOps(), longBlocks: r > maxCachedR}
 	l.inRegisters = l.canInterleave && r == inRegistersR
 	if !d.GPU {
 		return l
@@ -52,7 +53,8 @@ func yescryptLayoutFor(d driver.Props, r int) yescryptLayout {
 		l.teams--
 	}
 	if resident := d.Resident(l.groupShared()); resident > 1 {
-		l.groups *= 2 * resident // the count is an estimate, so a second wave stands by in case more fit
+		l.wave *= resident
+		l.groups = 2 * l.wave // the count is an estimate, so a second wave stands by in case more fit
 	}
 	return l
 }
@@ -61,11 +63,15 @@ func (l yescryptLayout) hashes() int { return l.groups * l.teams }
 
 func (l yescryptLayout) groupHashes() int { return l.teams }
 
-// atMost keeps every multiprocessor busy if it can.
+// atMost keeps every multiprocessor busy if it can, and leaves no second wave part empty.
 func (l yescryptLayout) atMost(n int64, units int) layout {
 	if n < int64(l.hashes()) {
 		l.teams = min(l.teams, max(int(n)/units, 1))
-		l.groups = min(l.groups, int(n)/l.teams)
+		l.groups = gpu.WholeWaves(min(l.groups, int(n)/l.teams), l.wave)
+	}
+	// Once every scheduler has a group, one more slows a multiprocessor, and so the launch, by a seventh.
+	if even := gpu.WholeWaves(l.groups, units); even >= gpu.Schedulers*units && l.groups-even < even/6 {
+		l.groups = even
 	}
 	return l
 }

@@ -17,6 +17,11 @@ import (
 
 func card(name string) driver.Props { return drivertest.CardNamed(name).Props }
 
+func throughOpenCL(d driver.Props) driver.Props {
+	d.MaxShared = 48 << 10
+	return d
+}
+
 func cpuRuntime(shared int) driver.Props { return driver.Props{Units: 10, Warp: 1, MaxShared: shared} }
 
 func TestYescryptLayouts(t *testing.T) {
@@ -33,8 +38,12 @@ func TestYescryptLayouts(t *testing.T) {
 		{Yescrypt, card("h100"), 10_000, summary{132, 28, 128, true, true, false}},
 		{Yescrypt, card("h100"), 1650, summary{132, 12, 64, true, true, false}},
 		{Yescrypt, card("h100"), 3, summary{3, 1, 4, false, true, false}},
+		{Yescrypt, throughOpenCL(card("h100")), 3805, summary{660, 5, 20, false, true, false}},
+		{Yescrypt, throughOpenCL(card("h100")), 3100, summary{620, 5, 20, false, true, false}},
+		{Yescrypt, throughOpenCL(card("h100")), 2700, summary{528, 5, 20, false, true, false}},
 		{Yescrypt, card("rtx2060"), 1000, summary{30, 7, 28, false, true, false}},
 		{Yescrypt, card("gtx1070"), 1000, summary{60, 5, 20, false, true, false}},
+		{Yescrypt, card("gtx1070"), 299, summary{30, 5, 20, false, true, false}},
 		{Yescrypt, card("gtx1070"), 104, summary{20, 5, 20, false, true, false}},
 		{Yescrypt, card("m1"), 1000, summary{32, 3, 12, false, false, false}},
 		{Yescrypt, cpuRuntime(2 << 20), 1000, summary{10, 2, 8, false, false, false}},
@@ -49,10 +58,6 @@ func TestYescryptLayouts(t *testing.T) {
 }
 
 func TestYespowerLayouts(t *testing.T) {
-	throughOpenCL := func(d driver.Props) driver.Props {
-		d.MaxShared = 48 << 10
-		return d
-	}
 	for _, c := range []struct {
 		device    driver.Props
 		maxHashes int64
@@ -96,8 +101,8 @@ func TestOtherLayouts(t *testing.T) {
 		r      int
 		layout layout
 	}{
-		"interleaved": {9, yescryptLayout{groups: 2, teams: 11, canInterleave: true, longBlocks: true}},
-		"inRegisters": {inRegistersR, yescryptLayout{groups: 2, teams: 11, canInterleave: true, inRegisters: true}},
+		"interleaved": {9, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true, longBlocks: true}},
+		"inRegisters": {inRegistersR, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true, inRegisters: true}},
 		"global":      {19, yespowerLayout{groups: 6, team: 32, threadEntries: 2, home: inGlobalMemory}},
 		"speculating": {19, yespowerLayout{groups: 6, team: 32, threadEntries: 4, home: inSharedMemory}},
 	} {

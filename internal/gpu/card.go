@@ -57,3 +57,15 @@ func (c *Card) close() error { return errors.Join(c.releaseAll(), c.context.Clos
 
 // Groups returns how many groups of the given size it takes to hold n.
 func Groups[T int | int64 | uint64](n, size T) T { return (n + size - 1) / size }
+
+// Schedulers is how many warps a multiprocessor of most GPUs can issue from at once.
+const Schedulers = 4
+
+// WholeWaves rounds a number of groups down to whole waves, unless it is less than one.
+// A wave is the groups that a device runs at once, and takes about as long however empty it is.
+func WholeWaves[T int | int64](groups, wave T) T {
+	if groups < wave {
+		return groups
+	}
+	return groups - groups%wave
+}

@@ -48,11 +48,15 @@ type LayoutCase struct {
 	Busy func(gpu.Program) gpu.Grid
 }
 
-// Run checks that the layout fits each card, and fills it.
+// Run checks that the layout fits each card, fills it, and is no worse for having more of its memory.
 func (c LayoutCase) Run(t *testing.T) {
 	for _, card := range drivertest.Cards {
 		t.Run(c.Algorithm.Name()+"/"+card.Name, func(t *testing.T) {
-			grid, taken := c.layOut(t, card)
+			full, err := c.layOut(card, 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			grid, taken := full.grid, full.taken
 			memory := card.Memory
 			if card.Integrated && !c.Algorithm.UsesHeight() {
 				memory = 2 << 30 // the default MaxMemory
@@ -69,11 +73,39 @@ func (c LayoutCase) Run(t *testing.T) {
 			if unitGroups == 0 || warps < 8 && !outOfShared && !outOfMemory {
 				t.Errorf("%+v and %d bytes leave it part empty", grid, taken)
 			}
+			t.Run("waves", func(t *testing.T) { c.checkWaves(t, card) })
 		})
 	}
 }
 
-func (c LayoutCase) layOut(t *testing.T, card drivertest.Card) (grid gpu.Grid, taken int64) {
+// checkWaves raises DeviceMemory in small steps. A wave of groups takes about as long however
+// empty it is, so a launch that gains a wave must gain hashes in proportion.
+func (c LayoutCase) checkWaves(t *testing.T, card drivertest.Card) {
+	SkipUnlessLong(t, "it lays the card out many times")
+	var before launch
+	for memory := card.Memory / 64; memory < card.Memory; memory += memory / 8 {
+		l, err := c.layOut(card, memory)
+		if errors.Is(err, powhash.ErrMemory) && before.waves == 0 {
+			continue
+		}
+		if err != nil {
+			t.Fatalf("in %d bytes: %v", memory, err)
+		}
+		if l.waves > before.waves && 100*l.hashes*before.waves < 97*before.hashes*l.waves {
+			t.Errorf("%d bytes give %d hashes in %d waves, but fewer gave %d in %d", memory, l.hashes, l.waves, before.hashes, before.waves)
+		}
+		before = l
+	}
+}
+
+// A launch is a full launch of a layout's main kernel.
+type launch struct {
+	grid          gpu.Grid
+	hashes, waves int
+	taken         int64 // bytes of device memory
+}
+
+func (c LayoutCase) layOut(card drivertest.Card, deviceMemory int64) (l launch, _ error) {
 	errLaidOut := errors.New("laid out")
 	spy := &drivertest.Spy{Memory: card.Memory}
 	spec := *engine.SpecOf(c.Algorithm)
@@ -83,12 +115,14 @@ func (c LayoutCase) layOut(t *testing.T, card drivertest.Card) (grid gpu.Grid, t
 			return nil, err
 		}
 		defer p.Close()
-		grid, taken = c.Busy(p), spy.Bytes()
+		l = launch{grid: c.Busy(p), hashes: int(p.Plan().Grain), taken: spy.Bytes()}
+		l.waves = gpu.Groups(l.grid.Groups, card.Units*card.Resident(l.grid.Shared))
 		return nil, cmp.Or(p.Admit(c.Height, c.Height), errLaidOut)
 	})
+	config := powhash.Config{Device: spy.On(card.Idle()), MaxMemory: 2 << 30, DeviceMemory: deviceMemory}
 	a := engine.NewAlgorithm(c.Algorithm, spec)
-	if _, err := a.New(context.Background(), powhash.Config{Device: spy.On(card.Idle()), MaxMemory: 2 << 30}); !errors.Is(err, errLaidOut) {
-		t.Fatal(err)
+	if _, err := a.New(context.Background(), config); !errors.Is(err, errLaidOut) {
+		return l, err
 	}
-	return grid, taken
+	return l, nil
 }
