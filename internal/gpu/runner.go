@@ -46,7 +46,7 @@ func (r *runner) start(ctx context.Context, newProgram func(*Card) (Program, err
 		return err
 	}
 	r.card.own(queue)
-	shared := &timeline{queue: queue, launchTime: r.card.Setup.LaunchTime}
+	shared := &timeline{queue: queue, launchTime: r.card.Setup.LaunchTime, nap: nap}
 	r.idle = make(chan *Stream, engine.Streams)
 	for range engine.Streams {
 		r.idle <- &Stream{card: r.card, timeline: shared}

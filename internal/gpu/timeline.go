@@ -13,6 +13,7 @@ import (
 type timeline struct {
 	queue      driver.Queue
 	launchTime time.Duration
+	nap        func(time.Duration) // a short and punctual sleep, which simulated time must replace
 
 	mu          sync.Mutex
 	submissions []*submission // not yet seen to end, oldest first

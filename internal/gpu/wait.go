@@ -12,6 +12,8 @@ import (
 
 const (
 	shortestNap    = 50 * time.Microsecond
+	timerLateness  = time.Millisecond  // the most by which Go rounds a timer up
+	longestNap     = 2 * timerLateness // a longer sleep takes a timer, and holds no thread
 	calibrateEvery = time.Second
 )
 
@@ -31,7 +33,7 @@ func (t *timeline) makeRoom(ctx context.Context, next workload) {
 		if time.Until(end) > room {
 			t.calibrate()
 			end, _ = t.forecast(nil)
-			sleep(time.Until(end)-t.lead(), ctx.Done())
+			t.sleep(time.Until(end)-t.lead(), ctx.Done())
 		}
 		t.poll(nil)
 	}
@@ -52,11 +54,12 @@ func (t *timeline) await(ctx context.Context, sub *submission, nextLength time.D
 		t.calibrate()
 		if end, pending := t.forecast(sub); pending {
 			// Even before a short launch it sleeps a little past the end, so that the poll is seldom early.
-			sleep(time.Until(end)+max(nextLength-t.lead(), nextLength/8), ctx.Done())
+			t.sleep(time.Until(end)+max(nextLength-t.lead(), nextLength/8), ctx.Done())
 			t.poll(sub)
 		}
 	}
-	t.awaitClosely(sub, shortestNap)
+	// With more work queued there is less hurry, and every poll costs the CPU a wake.
+	t.awaitClosely(sub, max(min(nextLength/8, time.Millisecond), shortestNap))
 }
 
 // calibrate polls closely for the end of the oldest submission, about once a second,
@@ -81,18 +84,26 @@ func (t *timeline) awaitClosely(sub *submission, leastNap time.Duration) {
 		if !pending {
 			return
 		}
-		nap := time.Until(end)
-		if nap <= 0 {
-			nap = max(min(-nap/4, t.lead()/2), leastNap)
+		left := time.Until(end)
+		switch {
+		case left <= 0:
+			left = max(min(-left/4, t.lead()/2), leastNap)
+		case left > longestNap:
+			left -= timerLateness // a nap will follow
 		}
-		sleep(nap, nil)
+		t.sleep(left, nil)
 		t.poll(sub)
 	}
 }
 
-func sleep(d time.Duration, interrupt <-chan struct{}) {
+// sleep ends early on an interrupt, unless it is only a nap.
+func (t *timeline) sleep(d time.Duration, interrupt <-chan struct{}) {
+	if d <= longestNap {
+		t.nap(max(d, shortestNap))
+		return
+	}
 	select {
-	case <-time.After(max(d, shortestNap)):
+	case <-time.After(d):
 	case <-interrupt:
 	}
 }

@@ -81,7 +81,7 @@ func (noKernels) Stage(uint64) uint64 { return 0 }
 // search keeps both streams at work on the card until ctx ends.
 func (c *card) search(ctx context.Context, work func(s *Stream, launch func(micros uint64))) {
 	r := &runner{program: noKernels{}, gate: make(chan struct{}, 1), idle: make(chan *Stream, engine.Streams), ready: true}
-	shared := &timeline{queue: c, launchTime: launchTime}
+	shared := &timeline{queue: c, launchTime: launchTime, nap: time.Sleep}
 	module := &Module{kernels: map[string]driver.Kernel{"": nil}}
 	var goroutines sync.WaitGroup
 	for range engine.Streams {
@@ -169,7 +169,7 @@ func TestFewerThreadsDoNotFloodTheQueue(t *testing.T) {
 		var mostLeft time.Duration
 		synctest.Test(t, func(t *testing.T) {
 			card, m := &card{clockSlowBy: 1, random: rand.New(rand.NewPCG(1, 2))}, new(RateEstimate)
-			s := &Stream{ctx: t.Context(), timeline: &timeline{queue: card, launchTime: launchTime}}
+			s := &Stream{ctx: t.Context(), timeline: &timeline{queue: card, launchTime: launchTime, nap: time.Sleep}}
 			module := &Module{kernels: map[string]driver.Kernel{"": nil}}
 			for _, threads := range []int{132, fewer} {
 				s.Loop(m, 3_000_000, threads, func(from, to uint64) { s.Launch(module, "", Grid{Groups: int(to - from)}) })
