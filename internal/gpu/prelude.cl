@@ -9,6 +9,7 @@
 //   ROOMY_KERNEL(n, groups) one that may use all the registers of that many groups
 //   FUNCTION                a helper, always inlined
 //   LARGE_FUNCTION          one that a CPU's compiler would take seconds to inline
+//   CALLED_FUNCTION         one that is never inlined
 //   GLOBAL, LOCAL           what a pointer points into: a buffer, or shared memory
 //   SHARED                  declares shared memory, at the top of a kernel
 //   CONSTANT                declares a table, outside any function
@@ -28,6 +29,7 @@ typedef unsigned long long u64;
 #define KERNEL(n) extern "C" __global__ void __launch_bounds__(n)
 #define ROOMY_KERNEL(n, groups) extern "C" __global__ void __launch_bounds__(n, groups)
 #define FUNCTION static __device__ __forceinline__
+#define CALLED_FUNCTION static __device__ __noinline__
 #define GLOBAL
 #define LOCAL
 #define SHARED __shared__
@@ -53,6 +55,7 @@ typedef unsigned long u64;
 #define KERNEL(n) __kernel __attribute__((reqd_work_group_size(n, 1, 1))) void
 #define ROOMY_KERNEL(n, groups) KERNEL(n)
 #define FUNCTION static inline __attribute__((always_inline))
+#define CALLED_FUNCTION static __attribute__((noinline))
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local
@@ -76,7 +79,7 @@ FUNCTION u32 popcount32(u32 x) { return popcount(x); }
 #ifdef ON_GPU
 #define LARGE_FUNCTION FUNCTION
 #else
-#define LARGE_FUNCTION static __attribute__((noinline))
+#define LARGE_FUNCTION CALLED_FUNCTION
 #endif
 
 // Rotations take their count modulo 32.

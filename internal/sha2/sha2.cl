@@ -29,8 +29,8 @@ FUNCTION void sha2_reset(u32 state[8]) {
 	for (int i = 0; i < 8; i++) state[i] = SHA2_IV[i];
 }
 
-// sha2_compress advances the state by the block w, which it overwrites.
-LARGE_FUNCTION void sha2_compress(u32 state[8], u32 w[16]) {
+// sha2_compress_inline is sha2_compress for a kernel that spends its time there.
+LARGE_FUNCTION void sha2_compress_inline(u32 state[8], u32 w[16]) {
 	u32 a = state[0], b = state[1], c = state[2], d = state[3];
 	u32 e = state[4], f = state[5], g = state[6], h = state[7];
 #if PTX
@@ -48,6 +48,38 @@ LARGE_FUNCTION void sha2_compress(u32 state[8], u32 w[16]) {
 	state[0] += a, state[1] += b, state[2] += c, state[3] += d;
 	state[4] += e, state[5] += f, state[6] += g, state[7] += h;
 }
+
+// sha2_compress advances the state by the block w, which it may overwrite.
+#if PTX
+
+// NVIDIA's compiler would spend most of its time on inlined copies, so this calls a single one.
+// Its arguments are structs, which are passed in registers, as arrays would not be.
+
+typedef struct { u32 words[8]; } Sha2State;
+typedef struct { u32 words[16]; } Sha2Block;
+
+CALLED_FUNCTION Sha2State sha2_compress_called(Sha2State state, Sha2Block block) {
+	sha2_compress_inline(state.words, block.words);
+	return state;
+}
+
+FUNCTION void sha2_compress(u32 state[8], u32 w[16]) {
+	Sha2State passed;
+	Sha2Block block;
+#pragma unroll
+	for (int i = 0; i < 8; i++) passed.words[i] = state[i];
+#pragma unroll
+	for (int i = 0; i < 16; i++) block.words[i] = w[i];
+	passed = sha2_compress_called(passed, block);
+#pragma unroll
+	for (int i = 0; i < 8; i++) state[i] = passed.words[i];
+}
+
+#else
+
+FUNCTION void sha2_compress(u32 state[8], u32 w[16]) { sha2_compress_inline(state, w); }
+
+#endif
 
 // sha2_pad ends a message of `size` bytes, whose last words are at the start of w.
 // The size is a multiple of 4, and leaves room for the padding in the same block.

@@ -119,7 +119,7 @@ KERNEL(GROUP) hash(GLOBAL const u32 *headers, u32 count, GLOBAL u32 *results) {
 			sha2_pad(w, 32);
 			sha2_reset(state);
 		}
-		sha2_compress(state, w);
+		sha2_compress_inline(state, w);
 	}
 #pragma unroll
 	for (int t = 0; t < 8; t++) results[8 * i + t] = swap32(state[t]);
