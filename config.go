@@ -63,7 +63,7 @@ type Config struct {
 	// LaunchTime is how long one launch on a Device should take. Zero is
 	// 30 ms, and the most is a minute. A search stops within about 1.5 times
 	// this, and delivers a solution within about twice this. While searches are
-	// often cancelled, launches are a quarter as long.
+	// often cancelled, launches are a quarter to a sixteenth as long.
 	LaunchTime time.Duration
 
 	// LookupGap makes scrypt on a Device store only one part in LookupGap

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/epoch"
@@ -58,7 +59,7 @@ func (h *hasher) search(caller context.Context, job powhash.Job, found func(powh
 	}
 	if h.device != nil {
 		h.device.running.Add(1)
-		defer h.device.endSearch(caller)
+		defer h.device.endSearch(caller, time.Now())
 	}
 	lease, err := h.epochForSearch(ctx, job.Height)
 	if err != nil {

@@ -12,35 +12,26 @@ import (
 	"github.com/powhash/powhash/internal/pace"
 )
 
-// Long launches cost less CPU, and short ones lose less to a cancellation. So
-// launches are shortened until hurryTime has passed with no search cancelled.
-const hurryTime = 2 * time.Second
-
 // A supervisor sizes the calls of a hasher's Runner, and keeps the device's record
 // of faults. recheck.go finds those.
 type supervisor struct {
 	Runner
 	executor
-	steady, hurried *pace.Pace    // of scans, without and with a recent cancellation
-	running         atomic.Int32  // searches and batches under way
-	generation      atomic.Uint64 // goes up each time that a fault invalidates the device
+	scanPace   *scanPace
+	running    atomic.Int32  // searches and batches under way
+	generation atomic.Uint64 // goes up each time that a fault invalidates the device
 
 	mu         sync.Mutex
 	height     uint64 // of its last successful call
 	worked     bool   // height is set
 	strikes    int
 	failure    error     // set once the device is given up
-	cancelled  time.Time // when a search was last cancelled
 	nextSample time.Time // when to check a result of a batch again
 }
 
 func (h *hasher) useDevice(runner Runner, setup Setup) {
 	plan := runner.Plan()
-	d := &supervisor{
-		Runner:  runner,
-		steady:  pace.New(setup.LaunchTime, plan.Grain, maxScan),
-		hurried: pace.New(setup.LaunchTime/4, plan.Grain, maxScan),
-	}
+	d := &supervisor{Runner: runner, scanPace: newScanPace(setup.LaunchTime, plan.Grain)}
 	d.executor = executor{
 		parallel: Streams,
 		grain:    int(min(plan.Grain, plan.LargestBatch, maxBatch)),
@@ -59,21 +50,12 @@ func (h *hasher) useDevice(runner Runner, setup Setup) {
 	h.device, h.info.Backend, h.info.Device = d, setup.Device.Backend, setup.Device
 }
 
-func (d *supervisor) nextScanSize(left uint64) uint64 {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if time.Since(d.cancelled) < hurryTime {
-		return d.hurried.Next(left)
-	}
-	return d.steady.Next(left)
-}
+func (d *supervisor) nextScanSize(left uint64) uint64 { return d.scanPace.next(time.Now(), left) }
 
-func (d *supervisor) endSearch(ctx context.Context) {
+func (d *supervisor) endSearch(ctx context.Context, began time.Time) {
 	d.running.Add(-1)
 	if ctx.Err() != nil {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.cancelled = time.Now()
+		d.scanPace.noteCancellation(began, time.Now())
 	}
 }
 
@@ -132,7 +114,6 @@ func (d *supervisor) scanChunk(ctx context.Context, r Range, c *chunk) error {
 	if err != nil && !c.tooManyHits {
 		return err
 	}
-	d.steady.Observe(r.Count, busy)
-	d.hurried.Observe(r.Count, busy)
+	d.scanPace.observe(r.Count, busy)
 	return nil
 }

@@ -15,7 +15,8 @@ import (
 // Latency measures what a search costs its neighbours, on the fastest CPU backend
 // and on a device of each driver: how soon it stops, how long it holds up a
 // garbage collection, and on a device its use of a core, and its rate when the job
-// changes every second or every core searches too. Run it with -benchtime 1x.
+// changes every second or every 100 ms, or every core searches too.
+// Run it with -benchtime 1x.
 func Latency(b *testing.B, c Case) {
 	for _, s := range slices.Concat(cpuSubjects(c.Algorithm, c.Config)[:1], deviceSubjects(c.Algorithm, c.Config)) {
 		b.Run(s.name, func(b *testing.B) {
@@ -119,15 +120,20 @@ func (m miner) reportRates() (steady float64) {
 	m.ReportMetric(steady, "H/s")
 	m.ReportMetric(stop.Seconds()*1000, "stop-steady-ms")
 
-	// Only what each search delivered counts. Jobs last a second on average.
+	m.ReportMetric(100*m.deliveredRate(time.Second, 1)/steady, "%kept")
+	m.ReportMetric(100*m.deliveredRate(100*time.Millisecond, 4)/steady, "%kept-100ms")
+	return steady
+}
+
+// deliveredRate counts only what each search delivered, in rounds of five jobs that last so long on average.
+func (m miner) deliveredRate(life time.Duration, rounds int) float64 {
 	var total uint64
 	start := time.Now()
-	for _, tenths := range []time.Duration{9, 11, 8, 12, 10} {
-		hashes, _ := m.searchWhile(func() { time.Sleep(tenths * time.Second / 10) })
+	for _, tenths := range slices.Repeat([]time.Duration{9, 11, 8, 12, 10}, rounds) {
+		hashes, _ := m.searchWhile(func() { time.Sleep(tenths * life / 10) })
 		total += hashes
 	}
-	m.ReportMetric(100*float64(total)/time.Since(start).Seconds()/steady, "%kept")
-	return steady
+	return float64(total) / time.Since(start).Seconds()
 }
 
 // rate is that of a search under way, once it has settled, while during runs. It
