@@ -32,5 +32,5 @@ compilers() {
 	from_conda "$root" cuda-nvrtc=12.9 cuda-cuobjdump=12.9 rocm-device-libs=6.4.3
 	from_debian clang-19 intel-opencl-icd libigc1 libigdfcl1
 	CGO_ENABLED=0 CUDA_PATH=$root PATH=$PATH:$root/bin HIP_DEVICE_LIB_PATH=$root/lib/amdgcn/bitcode POWHASH_REQUIRE=compilers \
-		go test -count 1 -run TestSpills "${families[@]}"
+		go test -count 1 -run 'TestSpills|TestBarriers' "${families[@]}"
 }

@@ -92,6 +92,9 @@ func TestOtherCards(t *testing.T) {
 	}
 }
 
+// The kernels for a lookup gap ask for two groups on a multiprocessor.
+func TestBarriers(t *testing.T) { conformance.Barriers(t, newCase(t, "scrypt", 0), 2) }
+
 func TestSpills(t *testing.T) {
 	for _, name := range []string{"scrypt", "scrypt-jane:19"} { // the second has idle warps
 		t.Run(name, func(t *testing.T) {

@@ -42,6 +42,7 @@ FUNCTION Loader new_loader(GLOBAL u32x4 *scratchpad, u32 index_bytes) {
 // paired with the warp of the second half that has the same scheduler, and named
 // barriers make the pair alternate.
 typedef struct {
+	u32 warp;         // which of the group's warps this is
 	bool second_half; // whether this warp is in the second half of the group
 	bool warp_exits;  // whether this warp has no hash, and so returns at once
 	u32 threads;      // that its barriers wait for: 64, or 32 if the other warp has left
@@ -49,10 +50,11 @@ typedef struct {
 
 // new_pair returns the thread's place in a group that has so many hashes.
 FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
-	Pair pair = {false, false, 64};
+	Pair pair = {0, false, false, 64};
 #if PTX
 	// The shuffle tells the compiler that the value is uniform across the warp.
 	u32 leader = team_shuffle(staging->words, local_id(), 0, 32);
+	pair.warp = leader / 32;
 	pair.second_half = leader >= GROUP / 2;
 #ifdef IDLE_WARPS
 	// At a large N few hashes fit, and a warp with none would take the others' turns. If it
@@ -64,14 +66,25 @@ FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
 	return pair;
 }
 
+// A barrier's number must be a constant. If it is in a register, the compiler reserves all 16, and
+// an RTX 50 then has room for only one group. So each warp has a predicated instruction of its own,
+// which is quicker than a branch. Warp w has barrier w + 1.
+#if PTX && GROUP != 256
+#error the barriers are written out for eight warps
+#endif
+#define FIRST_HALF(EACH) EACH(0) EACH(1) EACH(2) EACH(3)
+#define BOTH_HALVES(EACH) FIRST_HALF(EACH) EACH(4) EACH(5) EACH(6) EACH(7)
+
 // barrier_wait blocks until the paired warp has called barrier_arrive, which does not
 // block. A warp left alone never waits. They suit loops in which both warps run the same
 // number of iterations.
 #if PTX
-FUNCTION void barrier_wait(Pair pair) { asm volatile("bar.sync %0, %1;" : : "r"(1 + local_id() / 32), "r"(pair.threads) : "memory"); }
-FUNCTION void barrier_arrive(Pair pair) {
-	asm volatile("bar.arrive %0, %1;" : : "r"(1 + (local_id() ^ GROUP / 2) / 32), "r"(pair.threads) : "memory");
-}
+#define WAIT_AT(w) \
+	asm volatile("{ .reg .pred p; setp.eq.u32 p, %0, " #w "; @p bar.sync " #w " + 1, %1; }" : : "r"(pair.warp), "r"(pair.threads) : "memory");
+#define ARRIVE_AT(w) \
+	asm volatile("{ .reg .pred p; setp.eq.u32 p, %0, " #w " ^ 4; @p bar.arrive " #w " + 1, %1; }" : : "r"(pair.warp), "r"(pair.threads) : "memory");
+FUNCTION void barrier_wait(Pair pair) { BOTH_HALVES(WAIT_AT) }
+FUNCTION void barrier_arrive(Pair pair) { BOTH_HALVES(ARRIVE_AT) }
 #else
 FUNCTION void barrier_wait(Pair pair) {}
 FUNCTION void barrier_arrive(Pair pair) {}
@@ -82,10 +95,17 @@ FUNCTION void barrier_arrive(Pair pair) {}
 // One warp calls it before its fetch and the other after, so that they alternate.
 FUNCTION bool barrier_any(LOCAL Staging *staging, Pair pair, u32 vote) {
 #if PTX
-	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; bar.red.or.pred p, %1, %2, p; selp.u32 %0, 1, 0, p; }"
-	             : "+r"(vote)
-	             : "r"(1 + local_id() % (GROUP / 2) / 32), "r"(pair.threads)
+#define VOTE_AT(w) \
+	asm volatile("{ .reg .pred p, q; setp.eq.u32 q, %1, " #w "; setp.ne.u32 p, %0, 0;" \
+	             "@q bar.red.or.pred p, " #w " + 1, %2, p; selp.u32 %0, 1, 0, p; }" \
+	             : "+r"(vote) \
+	             : "r"(pair.warp % 4), "r"(pair.threads) \
 	             : "memory");
+	if (pair.threads == 32) { // a warp left alone has nothing to hide the barriers' latency
+		asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(vote) : : "memory");
+	} else {
+		FIRST_HALF(VOTE_AT)
+	}
 #else
 	staging->words[local_id()] = vote;
 	sync_group();

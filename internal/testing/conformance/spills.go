@@ -48,6 +48,28 @@ func Spills(t *testing.T, c Case, hot ...string) {
 	}
 }
 
+// Barriers fails unless so many groups of every kernel have room for their named barriers on a multiprocessor
+// of an RTX 50, which has fewer than earlier cards. It runs only if "compilers" is required.
+func Barriers(t *testing.T, c Case, groups int) {
+	const unitBarriers = 24 // by the CUDA toolkit's cuda_occupancy.h
+	skipUnlessRequired(t, "compilers")
+	card := drivertest.CardNamed("rtx5090")
+	c.compileFor(t, card, func(source string) error {
+		dump, err := dumpCubin(card.PTX, source, t.TempDir(), "-elf")
+		counts := regexp.MustCompile(`EIATTR_NUM_BARRIERS\s+Format:\s+\w+\s+Value:\s+0x([0-9a-f]+)`).FindAllStringSubmatch(dump, -1)
+		if err == nil && len(counts) == 0 {
+			t.Error("the compiler said nothing of barriers")
+		}
+		for _, match := range counts {
+			count, _ := strconv.ParseInt(match[1], 16, 0) // the pattern has only digits
+			if groups*int(count) > unitBarriers {
+				t.Errorf("a kernel takes %d barriers", count)
+			}
+		}
+		return err
+	})
+}
+
 // privateMemory returns the bytes that each kernel has in it, spills included.
 func privateMemory(card drivertest.Card, source, folder string) (map[string]int, error) {
 	switch {
@@ -60,16 +82,21 @@ func privateMemory(card drivertest.Card, source, folder string) (map[string]int,
 }
 
 func privateOnNVIDIA(capability int, source, folder string) (map[string]int, error) {
+	usage, err := dumpCubin(capability, source, folder, "-res-usage")
+	return figures(usage, `Function (\w+):\s+REG:\d+ STACK:(\d+)`), err
+}
+
+// dumpCubin compiles the source, and returns what cuobjdump says of it with an option.
+func dumpCubin(capability int, source, folder, option string) (string, error) {
 	compiler, err := nvrtc.Find(capability, nvrtc.Newest)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	cubin, err := compiler.Build(source)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	usage, err := runOn(cubin, folder, "cuobjdump", "-res-usage")
-	return figures(usage, `Function (\w+):\s+REG:\d+ STACK:(\d+)`), err
+	return runOn(cubin, folder, "cuobjdump", option)
 }
 
 func privateOnAMD(target, source, folder string) (map[string]int, error) {
