@@ -14,7 +14,7 @@ const libraryDefault = 2 << 30
 
 // Open is New for a program that has the machine to itself. Unless MaxMemory is set, it
 // takes what the algorithm wants, up to half of the free memory. It calls warn if the
-// Hasher is slower for having less.
+// Hasher is slower for having less, or for want of CUDA.
 func Open(ctx context.Context, a powhash.Algorithm, c powhash.Config, warn func(string)) (powhash.Hasher, error) {
 	return open(ctx, a, c, freeMemory()/2, warn)
 }
@@ -37,5 +37,6 @@ func open(ctx context.Context, a powhash.Algorithm, c powhash.Config, spare int6
 	if want, has := h.Info().WantMemory, cmp.Or(c.MaxMemory, libraryDefault); onCPU && want > has {
 		warn(fmt.Sprintf("%s wants %d MiB for its full rate, and has at most %d; see -max-memory", a.Name(), (want-1)>>20+1, has>>20))
 	}
+	advice.advise(a, c.Device, warn)
 	return h, nil
 }
