@@ -36,6 +36,45 @@ FUNCTION bool vote_any(LOCAL u32 *votes, u32 lane, bool p) {
 // compiler cannot see through that, and keeps x in a register rather than recompute it in loops.
 FUNCTION u32 hide_value(u32 x) { return team_shuffle(0, x, local_id(), 32); }
 
+// hide_pointer does the same for a pointer into shared memory. It also keeps the compiler from
+// computing with what is loaded there in the warp's uniform registers, which are slower.
+FUNCTION LOCAL u32x4 *hide_pointer(LOCAL u32x4 *p) {
+#ifdef __CUDACC__
+	return (u32x4 *)__cvta_shared_to_generic(hide_value(__cvta_generic_to_shared(p)));
+#else
+	return p + hide_value(0);
+#endif
+}
+
+// add_now returns x + y. The compiler cannot see that it is a sum, and so cannot replace
+// a loop's one counter with a counter for each address that is made from it.
+FUNCTION u32 add_now(u32 x, u32 y) {
+	asm volatile("add.u32 %0, %0, %1;" : "+r"(x) : "r"(y));
+	return x;
+}
+
+// A SharedAddress is that of a byte of shared memory. As a number it keeps its address space in a
+// loop, which a CUDA pointer does not. Accesses through it are volatile, and so keep their order.
+typedef u32 SharedAddress;
+
+#ifdef __CUDACC__
+FUNCTION SharedAddress shared_address(u32x4 *p) { return __cvta_generic_to_shared(p); }
+#else
+FUNCTION SharedAddress shared_address(LOCAL u32x4 *p) { return (size_t)p; }
+#endif
+
+FUNCTION SharedAddress add_to_address(SharedAddress at, int bytes) { return add_now(at, bytes); }
+
+FUNCTION u32x4 read_shared(SharedAddress at) {
+	u32x4 v;
+	asm volatile("ld.volatile.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "r"(at) : "memory");
+	return v;
+}
+
+FUNCTION void write_shared(SharedAddress at, u32x4 v) {
+	asm volatile("st.volatile.shared.v4.u32 [%4], {%0, %1, %2, %3};" ::"r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "r"(at) : "memory");
+}
+
 // load_once and store_once mark their lines to leave the caches first.
 
 FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) {
@@ -65,6 +104,15 @@ FUNCTION u32x4 compute_now(u32x4 v) { return v; }
 FUNCTION void fence_memory(void) {}
 FUNCTION void sync_sboxes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 FUNCTION u32 hide_value(u32 x) { return x; }
+FUNCTION LOCAL u32x4 *hide_pointer(LOCAL u32x4 *p) { return p; }
+FUNCTION u32 add_now(u32 x, u32 y) { return x + y; }
+
+typedef LOCAL unsigned char *SharedAddress;
+FUNCTION SharedAddress shared_address(LOCAL u32x4 *p) { return (SharedAddress)p; }
+FUNCTION SharedAddress add_to_address(SharedAddress at, int bytes) { return at + bytes; }
+FUNCTION u32x4 read_shared(SharedAddress at) { return *(LOCAL u32x4 *)at; }
+FUNCTION void write_shared(SharedAddress at, u32x4 v) { *(LOCAL u32x4 *)at = v; }
+
 FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) { return *p; }
 FUNCTION void store_once(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
 FUNCTION void prefetch_line(GLOBAL const void *p) {}
