@@ -13,6 +13,8 @@ var (
 	yespowerSBoxesSource string
 	//go:embed cl/yespower/pwxform.cl
 	pwxformSource string
+	//go:embed cl/yespower/speculate.cl
+	speculateSource string
 	//go:embed cl/yespower/smix.cl
 	yespowerSMixSource string
 )
@@ -23,6 +25,7 @@ type yespowerLayout struct {
 	groups        int         // in a full launch
 	team          int         // the threads that share a hash
 	threadEntries int         // the entries of a chunk that each of them moves
+	oneChunk      bool        // a chunk holds a whole block
 	home          sboxesPlace // of the S-boxes
 }
 
@@ -43,13 +46,18 @@ const (
 
 	// globalHashes is how many a multiprocessor needs to hide the wait for global memory.
 	globalHashes = 16
+
+	// leastSpeculatingTeam has enough threads for each lane to share out the checks. See speculate.cl.
+	leastSpeculatingTeam = 16
 )
 
 func yespowerLayoutFor(d driver.Props, r int) yespowerLayout {
-	l := yespowerLayout{groups: d.Units, team: min(max(d.Warp, 8), 32), threadEntries: 2}
+	l := yespowerLayout{groups: d.Units, team: min(max(d.Warp, leastSpeculatingTeam), 32), threadEntries: 2}
 	if d.HasWarpOps() {
-		// A whole block if it is short. A long one would not fit beside the S-boxes on a GeForce.
-		l.threadEntries = min(gpu.Groups(8*r, l.team), 4)
+		l.threadEntries = gpu.Groups(8*r, l.team) // a whole block
+		if d.UnitShared < 2*l.groupShared() {
+			l.threadEntries = min(l.threadEntries, 4) // a GeForce has only 3 KiB beside its S-boxes
+		}
 	}
 	sboxes := Version10.sboxesBytes()
 	unitHashes := d.Resident(l.groupShared())
@@ -60,7 +68,9 @@ func yespowerLayoutFor(d driver.Props, r int) yespowerLayout {
 		l.home, unitHashes = inCache, d.UnitShared/sboxes
 	default:
 		l.home, unitHashes = inGlobalMemory, globalHashes
+		l.team = min(max(d.Warp, 8), 32)
 	}
+	l.oneChunk = 8*r <= l.team*l.threadEntries
 	if d.GPU {
 		l.groups *= unitHashes
 	}
@@ -80,20 +90,25 @@ func (l yespowerLayout) grid(count int) gpu.Grid {
 	grid := gpu.Grid{Groups: count, GroupSize: l.team}
 	switch l.home {
 	case inSharedMemory:
-		grid.Shared = Version10.sboxesBytes()
+		grid.Shared = Version10.sboxesBytes() + l.chunkBytes()
 	case inCache:
 		grid.GroupSize = cacheGroup
 	}
 	return grid
 }
 
+func (l yespowerLayout) chunkBytes() int {
+	const entryBytes, spareEntries = 16, 12 // three sub-blocks round a chunk
+	return entryBytes * (l.team*l.threadEntries + spareEntries)
+}
+
 func (l yespowerLayout) groupShared() int {
-	const entryBytes, spareEntries = 16, 13 // three sub-blocks round a chunk, and the votes
-	return l.grid(1).Shared + entryBytes*(l.team*l.threadEntries+spareEntries)
+	votes := 4 * l.team
+	return max(l.grid(1).Shared, l.chunkBytes()) + votes
 }
 
 func (l yespowerLayout) smixSource() string {
-	defines := fmt.Sprintf("#define TEAM %d\n#define GROUP %d\n#define SBOXES_SHARED %d\n#define SPECULATE %d\n#define THREAD_ENTRIES %d\n",
-		l.team, l.grid(1).GroupSize, bit[l.home == inSharedMemory], bit[l.home != inGlobalMemory], l.threadEntries)
-	return defines + yespowerSBoxesSource + pwxformSource + yespowerSMixSource
+	defines := fmt.Sprintf("#define TEAM %d\n#define GROUP %d\n#define SBOXES_SHARED %d\n#define SPECULATE %d\n#define THREAD_ENTRIES %d\n#define ONE_CHUNK %d\n",
+		l.team, l.grid(1).GroupSize, bit[l.home == inSharedMemory], bit[l.home != inGlobalMemory], l.threadEntries, bit[l.oneChunk])
+	return defines + yespowerSBoxesSource + pwxformSource + speculateSource + yespowerSMixSource
 }

@@ -63,17 +63,17 @@ func TestYespowerLayouts(t *testing.T) {
 		maxHashes int64
 		want      yespowerLayout
 	}{
-		{card("h100"), 1000, yespowerLayout{264, 32, 4, inSharedMemory}},
-		{card("h100"), 200, yespowerLayout{200, 32, 4, inSharedMemory}},
-		{card("rtx5090"), 1000, yespowerLayout{170, 32, 4, inSharedMemory}},
-		{card("b580"), 1000, yespowerLayout{20, 16, 2, inSharedMemory}},
-		{throughOpenCL(card("h100")), 1000, yespowerLayout{264, 32, 4, inCache}},
-		{throughOpenCL(card("rtx3070")), 1000, yespowerLayout{46, 32, 4, inCache}},
-		{card("rtx2060"), 1000, yespowerLayout{480, 32, 4, inGlobalMemory}},
-		{card("gtx1070"), 1000, yespowerLayout{240, 32, 4, inGlobalMemory}},
-		{card("vega56"), 1000, yespowerLayout{896, 32, 2, inGlobalMemory}},
-		{cpuRuntime(2 << 20), 1000, yespowerLayout{10, 8, 2, inSharedMemory}},
-		{cpuRuntime(32 << 10), 1000, yespowerLayout{10, 8, 2, inGlobalMemory}},
+		{card("h100"), 1000, yespowerLayout{264, 32, 8, true, inSharedMemory}},
+		{card("h100"), 200, yespowerLayout{200, 32, 8, true, inSharedMemory}},
+		{card("rtx5090"), 1000, yespowerLayout{170, 32, 4, false, inSharedMemory}},
+		{card("b580"), 1000, yespowerLayout{20, 16, 2, false, inSharedMemory}},
+		{throughOpenCL(card("h100")), 1000, yespowerLayout{264, 32, 8, true, inCache}},
+		{throughOpenCL(card("rtx3070")), 1000, yespowerLayout{46, 32, 4, false, inCache}},
+		{card("rtx2060"), 1000, yespowerLayout{480, 32, 4, false, inGlobalMemory}},
+		{card("gtx1070"), 1000, yespowerLayout{240, 32, 4, false, inGlobalMemory}},
+		{card("vega56"), 1000, yespowerLayout{896, 32, 2, false, inGlobalMemory}},
+		{cpuRuntime(2 << 20), 1000, yespowerLayout{10, 16, 2, false, inSharedMemory}},
+		{cpuRuntime(32 << 10), 1000, yespowerLayout{10, 8, 2, false, inGlobalMemory}},
 	} {
 		if got := Yespower.params.layoutFor(c.device).atMost(c.maxHashes, c.device.Units); got != c.want {
 			t.Errorf("room for %d, on %+v: got %+v, want %+v", c.maxHashes, c.device, got, c.want)
@@ -105,15 +105,17 @@ func TestOtherLayouts(t *testing.T) {
 		"inRegisters": {inRegistersR, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true, inRegisters: true}},
 		"global":      {19, yespowerLayout{groups: 6, team: 32, threadEntries: 2, home: inGlobalMemory}},
 		"speculating": {19, yespowerLayout{groups: 6, team: 32, threadEntries: 4, home: inSharedMemory}},
+		"cached":      {19, yespowerLayout{groups: 6, team: 32, threadEntries: 4, home: inCache}},
+		"oneChunk":    {19, yespowerLayout{groups: 6, team: 32, threadEntries: 5, oneChunk: true, home: inSharedMemory}},
 	} {
 		p, l := Params{Version: Version05, N: 32, R: c.r, Pers: name}, c.layout
 		if _, ok := l.(yespowerLayout); ok {
 			p.Version = Version10
 		}
 		a := unchecked(p)
-		maxShared := 0
+		var device driver.Props
 		engine.SpecOf(a).OpenDevice = gpu.Opener(func(d *gpu.Card) (gpu.Program, error) {
-			maxShared = d.MaxShared
+			device = d.Props
 			return p.newProgramWith(d, l)
 		})
 		t.Run(name, func(t *testing.T) {
@@ -126,8 +128,11 @@ func TestOtherLayouts(t *testing.T) {
 				}
 				for _, launchTime := range []time.Duration{time.Nanosecond, time.Second} {
 					h, err := a.New(context.Background(), powhash.Config{Device: d, LaunchTime: launchTime})
-					if err != nil && maxShared > 0 && maxShared < l.grid(1).Shared {
-						t.Skipf("the device has only %d bytes of shared memory", maxShared)
+					if err != nil && device.MaxShared > 0 && device.MaxShared < l.grid(1).Shared {
+						t.Skipf("the device has only %d bytes of shared memory", device.MaxShared)
+					}
+					if err != nil && device.MaxShared > 0 && name == "cached" && !device.HasWarpOps() {
+						t.Skip("a warp cannot work by itself on this device")
 					}
 					if err != nil {
 						t.Fatal(err)

@@ -24,9 +24,9 @@ FUNCTION void fence_memory() { sync_team(); }
 // sync_sboxes is sync_team for global memory as well as shared: S-boxes may be in either.
 FUNCTION void sync_sboxes() { sync_team(); }
 
-// vote_any is true if p is true in any thread of the warp. The fallback votes across the
-// group, through a word of votes for each lane, so threads with the same lane must pass the same p.
-FUNCTION bool vote_any(LOCAL u32 *votes, u32 lane, bool p) {
+// vote_any is true if p is true in any thread of the warp. The fallback votes across the group,
+// through a word of votes for each of the voters. Threads that are the same voter must pass the same p.
+FUNCTION bool vote_any(LOCAL u32 *votes, u32 voter, u32 voters, bool p) {
 	u32 any = p;
 	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(any));
 	return any;
@@ -118,10 +118,12 @@ FUNCTION void store_once(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
 FUNCTION void prefetch_line(GLOBAL const void *p) {}
 FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) { return (a ^ b) & mask; }
 
-FUNCTION bool vote_any(LOCAL u32 *votes, u32 lane, bool p) {
-	votes[lane] = p;
+FUNCTION bool vote_any(LOCAL u32 *votes, u32 voter, u32 voters, bool p) {
+	u32 any = 0;
+	votes[voter] = p;
 	sync_sboxes();
-	bool any = votes[0] | votes[1] | votes[2] | votes[3];
+#pragma unroll
+	for (u32 i = 0; i < voters; i++) any |= votes[i];
 	sync_sboxes();
 	return any;
 }

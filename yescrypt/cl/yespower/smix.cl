@@ -6,8 +6,9 @@
 //   TEAM            the threads that share a hash: 8, 16 or 32
 //   GROUP           the threads in a group, which has one team; see ../../gpu_layout_yespower.go
 //   SBOXES_SHARED   1 if the S-boxes are in shared memory, 0 if in global memory
-//   SPECULATE       1 if they are in shared memory or the L1 cache; see pwxform.cl
+//   SPECULATE       1 if they are in shared memory or the L1 cache; see speculate.cl
 //   THREAD_ENTRIES  how many entries of a chunk each thread moves
+//   ONE_CHUNK       1 if a chunk holds a whole block
 //
 // The steps are numbered in one sequence, so that a launch can start at any of them:
 //
@@ -48,78 +49,91 @@ FUNCTION void store_v(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
 
 // A Step computes out = BlockMix(in ^ V[j]).
 typedef struct {
-	GLOBAL u32x4 *in, *vj, *out;
+	GLOBAL u32x4 *v; // at this thread's first entry
+	u32 in, vj, out; // in entries from there; Intel's compiler crashes if they are pointers
 	int entries;     // in each of them
 	u32 vj_mask;     // all ones, or 0 in a step that has no V[j]
 	bool write_back; // V[j] is set to in ^ V[j]
-
-	// To prefetch the next step's V[j] as soon as Salsa20 gives j.
-	GLOBAL u32x4 *next_lowest; // this thread's line of the first block that it may be
-	u32 next_choices;
 } Step;
 
-// step_of takes v at this thread's first entry.
 FUNCTION Step step_of(const Params *params, GLOBAL u32x4 *v, u32 number, u32 integerified) {
 	u32 smix1_start = params->r - 1, i = number - smix1_start, block_entries = 8 * params->r;
 	bool expanding = number < smix1_start;
 	Step step;
+	step.v = v;
 	step.write_back = number >= smix1_start + params->n;
 	step.entries = expanding ? 8 : block_entries;
 	step.vj_mask = number < smix1_start + 2 ? 0 : ~0u;
-	step.vj = v + (j_of(params->n, i, integerified) & step.vj_mask) * block_entries;
-	step.in = v + (expanding ? 8 * number : min(i, params->n) * block_entries);
+	step.vj = (j_of(params->n, i, integerified) & step.vj_mask) * block_entries;
+	step.in = expanding ? 8 * number : min(i, params->n) * block_entries;
 	step.out = step.in + (step.write_back ? 0 : step.entries);
-	step.next_lowest = v + (lowest_j(params->n, i + 1) * block_entries + 7 * local_id()); // from entry t to line t
-	step.next_choices = j_choices(params->n, i + 1);
 	return step;
 }
 
-// block_mix runs a step, whose pointers are to this thread's first entries. last is its lane of
-// the last sub-block of `in`, and becomes that of `out`. It returns Integerify(out).
-FUNCTION u32 block_mix(SBoxes *s, Member me, LOCAL u32x4 *chunk, Step step, u32x4 *last) {
-	int t = local_id(), left = step.entries;
-	u32 words[16];
-	u32x4 in[THREAD_ENTRIES], vj[THREAD_ENTRIES], moving[THREAD_ENTRIES];
-	u32x4 vj_last = load_v(step.vj + (left - 4 + (int)me.lane - t));
-	EACH_ENTRY vj[k] = in[k] = *last;
-	EACH_ENTRY if (t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
-	*last = xor4(*last, and4(vj_last, step.vj_mask));
+// A Loaded is a thread's entries of a chunk, on their way from V.
+typedef struct {
+	u32x4 in[THREAD_ENTRIES], vj[THREAD_ENTRIES];
+	u32x4 vj_last; // its lane of the last sub-block of V[j]
+} Loaded;
+
+// load_vj starts to load a step's first chunk of V[j]. It may read a little of the next block.
+FUNCTION void load_vj(Loaded *loaded, const Step *step, u32 lane) {
+	loaded->vj_last = load_v(step->v + step->vj + (step->entries - 4 + (int)lane - (int)local_id()));
+	EACH_ENTRY loaded->vj[k] = load_v(step->v + step->vj + at);
+}
+
+// load_in does the same for `in`.
+FUNCTION void load_in(Loaded *loaded, const Step *step) {
+	EACH_ENTRY if ((int)local_id() + at < step->entries) loaded->in[k] = load_v(step->v + step->in + at);
+}
+
+// fill_chunk gives the chunk its input, and the lane of output that comes before it.
+FUNCTION void fill_chunk(LOCAL u32x4 *chunk, const Loaded *loaded, const Step *step, u32 lane, u32x4 before) {
+	int t = local_id();
+	u32x4 xored[THREAD_ENTRIES];
+	chunk[lane] = before;
+	EACH_ENTRY xored[k] = xor4(loaded->in[k], and4(loaded->vj[k], step->vj_mask));
+	EACH_ENTRY chunk[CHUNK_IN + t + at] = xored[k];
+	sync_sboxes();
+	if (step->write_back) {
+		EACH_ENTRY if (t + at < step->entries) store_v(step->v + step->vj + at, xored[k]);
+	}
+}
+
+// empty_chunk stores the chunk's output, and leaves a copy in `out`.
+FUNCTION void empty_chunk(LOCAL u32x4 *chunk, const Step *step, u32x4 out[THREAD_ENTRIES]) {
+	int t = local_id();
+	EACH_ENTRY out[k] = chunk[CHUNK_OUT + t + at];
+	EACH_ENTRY if (t + at < step->entries) store_v(step->v + step->out + at, out[k]);
+	sync_sboxes();
+}
+
+// block_mix is BlockMix without its final Salsa20. last is the thread's lane of the last sub-block of
+// `in`. It moves the step on to its last chunk, and leaves that chunk's output unstored.
+FUNCTION void block_mix(SBoxes *s, Member me, LOCAL u32 *votes, LOCAL u32x4 *chunk, Loaded *loaded, Step *step, u32x4 last) {
+	u32x4 before = xor4(last, and4(loaded->vj_last, step->vj_mask));
 #pragma unroll 1
-	for (; left > 0; left -= CHUNK_ENTRIES) {
-		chunk[me.lane] = *last;
-		EACH_ENTRY moving[k] = xor4(in[k], and4(vj[k], step.vj_mask));
-		EACH_ENTRY chunk[CHUNK_IN + t + at] = moving[k];
-		sync_sboxes();
-		if (step.write_back) {
-			EACH_ENTRY if (t + at < left) store_v(step.vj + at, moving[k]);
-		}
+	for (;;) {
+		fill_chunk(chunk, loaded, step, me.lane, before);
 
 		// The next chunk arrives while this one is mixed.
-		step.in += CHUNK_ENTRIES;
-		step.vj += CHUNK_ENTRIES;
-		EACH_ENTRY if (CHUNK_ENTRIES + t + at < left) vj[k] = load_v(step.vj + at), in[k] = load_v(step.in + at);
-		int entries = min(left, CHUNK_ENTRIES);
-		*s = mix_chunk(*s, me, chunk, entries);
-
-		LOCAL u32x4 *last_out = chunk + CHUNK_OUT + entries - 4;
-		*last = last_out[me.lane];
-		if (left == entries) {
-#pragma unroll
-			for (int lane = 0; lane < 4; lane++) set_lane(words, lane, last_out[lane]);
-			salsa_core(words, SALSA_ROUNDS);
-			u32 past_lowest = words[0] & (step.next_choices - 1);
-			if (step.vj_mask && 8 * t < step.entries) prefetch_line(step.next_lowest + past_lowest * step.entries);
-			*last = select_lane(words, me.lane);
+		int left = ONE_CHUNK ? 0 : step->entries - CHUNK_ENTRIES;
+		EACH_ENTRY if (!ONE_CHUNK && (int)local_id() + at < left) {
+			loaded->vj[k] = load_v(step->v + step->vj + CHUNK_ENTRIES + at);
+			loaded->in[k] = load_v(step->v + step->in + CHUNK_ENTRIES + at);
 		}
+		*s = mix_chunk(*s, me, votes, chunk, min(step->entries, CHUNK_ENTRIES));
 		sync_sboxes();
-		last_out[me.lane] = *last;
-		sync_sboxes();
-		EACH_ENTRY moving[k] = chunk[CHUNK_OUT + t + at];
-		EACH_ENTRY if (t + at < left) store_v(step.out + at, moving[k]);
-		step.out += CHUNK_ENTRIES;
-		sync_sboxes();
+		if (left <= 0) break;
+
+		u32x4 out[THREAD_ENTRIES];
+		before = chunk[CHUNK_OUT + CHUNK_ENTRIES - 4 + me.lane];
+		empty_chunk(chunk, step, out);
+		step->in += CHUNK_ENTRIES;
+		step->vj += CHUNK_ENTRIES;
+		step->out += CHUNK_ENTRIES;
+		step->entries = left;
 	}
-	return words[0];
 }
 
 // smix runs the steps from `from` up to `to`, for one hash in each group: group_hashes is 1.
@@ -127,18 +141,18 @@ FUNCTION u32 block_mix(SBoxes *s, Member me, LOCAL u32x4 *chunk, Step step, u32x
 ROOMY_KERNEL(GROUP, 1) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32x4 *sboxes,
     PARTS DYNAMIC_PARAM(u32x4, shared_sboxes)) {
 	DYNAMIC_SHARED(u32x4, shared_sboxes);
+	LOCAL u32x4 *chunk_memory = shared_sboxes + SBOXES_ENTRIES;
 #else
 ROOMY_KERNEL(GROUP, 1) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32x4 *sboxes, PARTS) {
+	SHARED u32x4 chunk_memory[CHUNK_IN + CHUNK_ENTRIES + 4];
 #endif
-	SHARED u32x4 chunk[CHUNK_IN + CHUNK_ENTRIES + 4];
-	SHARED u32 votes[4];
+	SHARED u32 votes[TEAM];
 	u32 t = local_id();
 #if GROUP > TEAM
 	if (t >= TEAM) return;
 #endif
-	u32 lane = t / (TEAM / 4);
-	u32 saved_offset = 32 * (lane / 2) + 16 * (t % 2); // two threads of each lane cover the windows' eight entries
-	Member me = {hide_value(lane), hide_value(saved_offset), votes};
+	Member me = new_member(t);
+	LOCAL u32x4 *chunk = hide_pointer(chunk_memory);
 	GLOBAL u32x4 *v = v_of(&params, group_id(), PART_NAMES);
 	sboxes += (u64)group_id() * SBOXES_ENTRIES;
 
@@ -156,8 +170,32 @@ ROOMY_KERNEL(GROUP, 1) smix(Params params, u32 group_hashes, u32 from, u32 to, G
 #endif
 	sync_sboxes();
 
-	for (u32 number = from; number < to; number++)
-		integerified = block_mix(&s, me, chunk, step_of(&params, v + t, number, integerified), &last);
+	Step step = step_of(&params, v + t, from, integerified);
+	Loaded loaded;
+	EACH_ENTRY loaded.in[k] = last; // any value will do past the end of a block
+	load_vj(&loaded, &step, me.lane);
+	load_in(&loaded, &step);
+#pragma unroll 1
+	for (u32 number = from; number < to; number++) {
+		Step ending = step;
+		block_mix(&s, me, votes, chunk, &loaded, &ending, last);
+		LOCAL u32x4 *last_out = chunk + CHUNK_OUT + ending.entries - 4;
+		u32 words[16];
+#pragma unroll
+		for (int lane = 0; lane < 4; lane++) set_lane(words, lane, last_out[lane]);
+		salsa_core(words, SALSA_ROUNDS);
+
+		// The output is stored while the next V[j] arrives.
+		step = step_of(&params, v + t, number + 1, words[0]);
+		load_vj(&loaded, &step, me.lane);
+		fence_instructions();
+		last = select_lane(words, me.lane);
+		sync_sboxes();
+		last_out[me.lane] = last;
+		sync_sboxes();
+		empty_chunk(chunk, &ending, loaded.in);
+		if (step.entries != ending.entries) load_in(&loaded, &step); // otherwise that output was all of its input
+	}
 
 #if SBOXES_SHARED
 #pragma unroll 8
