@@ -28,14 +28,13 @@ type yescryptLayout struct {
 	teams         int  // in each group: one for each hash
 	canInterleave bool // interleaving the S-boxes would avoid bank conflicts
 	inRegisters   bool // X is in registers; see cl/yescrypt/smix_registers.cl
-	longBlocks    bool // see cl/yescrypt/blockmix.cl
+	chunk         int  // the sub-blocks that are loaded together; see cl/yescrypt/blockmix.cl
 }
 
 const (
-	teamSize     = 4  // one thread for each lane of pwxform
-	warpTeams    = 8  // the teams in a warp
-	inRegistersR = 8  // the r at which X fits in registers
-	maxCachedR   = 16 // the largest r whose blocks stay in an H100's L2 cache
+	teamSize     = 4 // one thread for each lane of pwxform
+	warpTeams    = 8 // the teams in a warp
+	inRegistersR = 8 // the r at which X fits in registers
 
 	// stagingBytes is the shared memory that smix needs for each thread, S-boxes
 	// aside: a lane of staging, and a word for team_shuffle.
@@ -43,7 +42,10 @@ const (
 )
 
 func yescryptLayoutFor(d driver.Props, r int) yescryptLayout {
-	l := yescryptLayout{groups: d.Units, wave: d.Units, teams: 2, canInterleave: d.HasWarpOps(), longBlocks: r > maxCachedR}
+	l := yescryptLayout{groups: d.Units, wave: d.Units, teams: 2, canInterleave: d.HasWarpOps(), chunk: 2}
+	if d.HasWarpOps() && r%2 == 0 {
+		l.chunk = 4
+	}
 	l.inRegisters = l.canInterleave && r == inRegistersR
 	if !d.GPU {
 		return l
@@ -95,8 +97,8 @@ func (l yescryptLayout) grid(count int) gpu.Grid {
 func (l yescryptLayout) groupShared() int { return l.grid(1).Shared + l.threads()*stagingBytes }
 
 func (l yescryptLayout) smixSource() string {
-	defines := fmt.Sprintf("#define GROUP %d\n#define INTERLEAVED %d\n#define LONG_BLOCKS %d\n",
-		l.threads(), bit[l.interleaved()], bit[l.longBlocks])
+	defines := fmt.Sprintf("#define GROUP %d\n#define INTERLEAVED %d\n#define CHUNK %d\n",
+		l.threads(), bit[l.interleaved()], l.chunk)
 	if l.inRegisters {
 		return defines + teamSource + yescryptSBoxesSource + smixRegistersSource
 	}

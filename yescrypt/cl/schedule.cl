@@ -75,7 +75,15 @@ FUNCTION void write_shared(SharedAddress at, u32x4 v) {
 	asm volatile("st.volatile.shared.v4.u32 [%4], {%0, %1, %2, %3};" ::"r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "r"(at) : "memory");
 }
 
-// load_once and store_once mark their lines to leave the caches first.
+// advance returns p + entries, as a value that the compiler must keep rather than compute afresh.
+FUNCTION GLOBAL u32x4 *advance(GLOBAL u32x4 *p, u32 entries) {
+	u64 address = (u64)(p + entries);
+	asm volatile("" : "+l"(address));
+	return (GLOBAL u32x4 *)address;
+}
+
+// The accesses to global memory that follow never become branches. Those named "once" mark
+// their lines to leave the caches first.
 
 FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) {
 	u32x4 v;
@@ -83,11 +91,29 @@ FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) {
 	return v;
 }
 
-FUNCTION void store_once(GLOBAL u32x4 *p, u32x4 v) {
-	asm volatile("st.global.cs.v4.u32 [%4], {%0, %1, %2, %3};" ::"r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "l"(p) : "memory");
+FUNCTION void load_once_if(bool wanted, u32x4 *v, GLOBAL const u32x4 *p) {
+	u32 x = v->x, y = v->y, z = v->z, w = v->w;
+	asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+	             : "+r"(x), "+r"(y), "+r"(z), "+r"(w)
+	             : "l"(p), "r"((u32)wanted)
+	             : "memory");
+	*v = make_u32x4(x, y, z, w);
 }
 
+#define STORE_IF(instruction, wanted, p, v) \
+	asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p " instruction ".v4.u32 [%4], {%0, %1, %2, %3}; }" \
+	             : \
+	             : "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "l"(p), "r"((u32)wanted) \
+	             : "memory")
+
+FUNCTION void store_if(bool wanted, GLOBAL u32x4 *p, u32x4 v) { STORE_IF("st.global", wanted, p, v); }
+FUNCTION void store_once_if(bool wanted, GLOBAL u32x4 *p, u32x4 v) { STORE_IF("st.global.cs", wanted, p, v); }
+
 FUNCTION void prefetch_line(GLOBAL const void *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
+
+FUNCTION void prefetch_line_if(bool wanted, GLOBAL const void *p) {
+	asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p prefetch.global.L2 [%0]; }" ::"l"(p), "r"((u32)wanted));
+}
 
 // xor_and computes (a ^ b) & mask in one instruction, even if a ^ b is needed too.
 FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) {
@@ -113,9 +139,13 @@ FUNCTION SharedAddress add_to_address(SharedAddress at, int bytes) { return at +
 FUNCTION u32x4 read_shared(SharedAddress at) { return *(LOCAL u32x4 *)at; }
 FUNCTION void write_shared(SharedAddress at, u32x4 v) { *(LOCAL u32x4 *)at = v; }
 
+FUNCTION GLOBAL u32x4 *advance(GLOBAL u32x4 *p, u32 entries) { return p + entries; }
 FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) { return *p; }
-FUNCTION void store_once(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
+FUNCTION void load_once_if(bool wanted, u32x4 *v, GLOBAL const u32x4 *p) { if (wanted) *v = *p; }
+FUNCTION void store_if(bool wanted, GLOBAL u32x4 *p, u32x4 v) { if (wanted) *p = v; }
+FUNCTION void store_once_if(bool wanted, GLOBAL u32x4 *p, u32x4 v) { if (wanted) *p = v; }
 FUNCTION void prefetch_line(GLOBAL const void *p) {}
+FUNCTION void prefetch_line_if(bool wanted, GLOBAL const void *p) {}
 FUNCTION u32 xor_and(u32 a, u32 b, u32 mask) { return (a ^ b) & mask; }
 
 FUNCTION bool vote_any(LOCAL u32 *votes, u32 voter, u32 voters, bool p) {

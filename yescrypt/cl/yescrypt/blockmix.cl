@@ -1,116 +1,145 @@
-// One step of SMix: out = BlockMix(in ^ V[j]), a pair of sub-blocks at a time.
+// One step of SMix: out = BlockMix(in ^ V[j]), a chunk of CHUNK sub-blocks at a time.
 //
 // A warp issues its instructions in order, and too few hashes fit a multiprocessor
-// for other warps to hide its latency. So the loads and stores for each pair are cut
-// into twelve slices, and one runs while each pwxform round waits for its lookups.
+// for other warps to hide its latency. So the loads and stores for each chunk are cut
+// into slices, and one runs while each pwxform round waits for its lookups.
+//
+// Blocks are loaded a whole chunk ahead of their use, and V[j] is prefetched PREFETCH_CHUNKS further.
+// More would leave the L2 cache before its use, so whatever is not needed again soon is marked to leave first.
 
-// Blocks are loaded two pairs ahead of pwxform. A short V[j] is prefetched whole, as the step
-// begins. A long one would leave the L2 cache before its use. So both inputs are prefetched only
-// a little ahead, and whatever is not needed again soon is marked to leave first.
-#if LONG_BLOCKS
-#define PREFETCH_PAIRS 4
-FUNCTION u32x4 load_entry(GLOBAL const u32x4 *p) { return load_once(p); }
-FUNCTION void write_back_entry(GLOBAL u32x4 *p, u32x4 v) { store_once(p, v); }
-#else
-FUNCTION u32x4 load_entry(GLOBAL const u32x4 *p) { return *p; }
-FUNCTION void write_back_entry(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
-#endif
+#define CHUNK_ENTRIES (4 * CHUNK)
+#define CHUNK_ROUNDS (6 * CHUNK)
+#define PREFETCH_CHUNKS (CHUNK == 4 ? 1 : 4)
+
+// EACH_SUB_BLOCK runs for each sub-block k of a chunk.
+#define EACH_SUB_BLOCK _Pragma("unroll") for (int k = 0; k < CHUNK; k++)
 
 // A BlockIO is one thread's loads and stores during a step. They run ahead of
 // pwxform, as a software pipeline. Each value is this thread's lane of a sub-block.
 typedef struct {
-	GLOBAL u32x4 *in, *vj, *out; // at the current pair; the next sub-block is 4 entries on
-	u32 pairs;                   // how many are left, the current one included
+	GLOBAL u32x4 *in, *vj, *out; // at the current chunk; the next sub-block is 4 entries on
+	GLOBAL u32x4 *unfetched;     // the next line of V[j] for this thread to prefetch
+	int chunks;                  // how many are left, the current one included
 	u32 vj_mask;                 // all ones, or 0 in a step that has no V[j]
 	bool write_back,             // V[j] is set to in ^ V[j]
-	    started;                 // this is not the first pair
+	    started;                 // this is not the first chunk
 
-	u32x4 in_pair[2], vj_pair[2]; // the pair that is being loaded
-	u32x4 xored[2];               // in ^ V[j], of the pair before that one
-	u32x4 incoming,               // pwxform's next input, on its way to the thread that computes it
-	    outgoing;                 // its previous output, on its way to the thread that stores it
+	u32x4 in_chunk[CHUNK], vj_chunk[CHUNK]; // the chunk that is being loaded
+	u32x4 xored[CHUNK];                     // in ^ V[j], of the chunk before that one
+	u32x4 incoming,                         // pwxform's next input, on its way to the thread that computes it
+	    outgoing;                           // its previous output, on its way to the thread that stores it
 } BlockIO;
 
-// io_slice runs one of the twelve slices. 0 to 5 go with the pair's first sub-block,
-// and 6 to 11 with its second.
-FUNCTION void io_slice(BlockIO *io, const Role *role, int slice) {
-	bool loads = role->active && io->pairs > 2;
-	if (slice % 6 < 4)
-		shuffle_word(role, &io->incoming, slice % 6, role->load_thread),
-		shuffle_word(role, &io->outgoing, slice % 6, role->compute_thread);
-	if (slice == 4 && role->active && io->started) io->out[-4] = io->outgoing;
-	if (slice == 5)
-		io->xored[0] = xor4(io->in_pair[0], and4(io->vj_pair[0], io->vj_mask)),
-		io->xored[1] = xor4(io->in_pair[1], and4(io->vj_pair[1], io->vj_mask));
-	if (slice == 5 && loads) io->vj_pair[0] = load_entry(io->vj + 16), io->vj_pair[1] = load_entry(io->vj + 20);
-	if (slice == 6 && loads) io->in_pair[0] = load_entry(io->in + 16);
-	if (slice == 7 && loads) io->in_pair[1] = load_entry(io->in + 20);
-#if LONG_BLOCKS
-	if (slice == 8 && role->active && io->pairs > PREFETCH_PAIRS) prefetch_line((role->lane % 2 ? io->vj : io->in) + 8 * PREFETCH_PAIRS);
-#endif
-	if (slice == 10 && role->active) io->out[0] = io->outgoing;
-	if (slice == 11 && io->write_back && io->pairs > 1)
-		write_back_entry(io->vj + 8, io->xored[0]), write_back_entry(io->vj + 12, io->xored[1]);
+// prefetch_chunk has a thread for each line of a chunk prefetch it.
+FUNCTION void prefetch_chunk(BlockIO *io, const Role *role, bool wanted) {
+	prefetch_line_if(wanted && role->lane < CHUNK / 2, io->unfetched);
+	io->unfetched = advance(io->unfetched, CHUNK_ENTRIES);
 }
 
-// pwxform transforms the lane x ^ b, and runs six slices, from `slice` on.
-//
-// Each round leaves its XOR with the S1 entry, b, to the next round. That one can then
-// get each offset from a single xor_and, and finish the XOR during its lookups.
-FUNCTION u32x4 pwxform(SBoxes *s, BlockIO *io, const Role *role, int slice, u32x4 x, u32x4 b) {
-#pragma unroll
-	for (int round = 0; round < 6; round++) {
-		u32x4 a = *sbox_entry(s, s->s0, xor_and(x.x, b.x, SBOX_MASK)), next = *sbox_entry(s, s->s1, xor_and(x.y, b.y, SBOX_MASK));
-		fence_memory();
-		io_slice(io, role, slice + round);
-		fence_memory();
-		x = multiply_add(xor4(x, b), a), b = next;
+// io_slice runs the slice that follows a round of a chunk. Rounds count on from one sub-block to the next.
+FUNCTION void io_slice(BlockIO *io, const Role *role, int round) {
+	int sub_block = round / 6, next = (sub_block + 1) % CHUNK;
+	if (round % 6 == 0) io->outgoing = unstage_output(role, io->outgoing);
+	if (round % 6 == 1) store_if(role->active && (sub_block > 0 || io->started), io->out + 4 * (sub_block - 1), io->outgoing);
+	if (round % 6 == 2) {
+		stage_lane(role, io->xored[next]);
+		store_once_if(io->write_back && (next > 0 || io->chunks > 1), io->vj + 4 * (sub_block + 1), io->xored[next]);
 	}
-	return xor4(x, b);
+	if (round % 6 == 3) io->incoming = unstage_lane(role, io->xored[next]);
+	if (round % 6 == 5) stage_output(role, io->outgoing);
+	if (round == 4) prefetch_chunk(io, role, io->chunks > 2 + PREFETCH_CHUNKS);
+
+	// As late as can be, the next chunk takes the place of this one, and the one after is asked for.
+	int k = round - (CHUNK_ROUNDS - 9);
+	if (k >= 0 && k < CHUNK) {
+		io->xored[k] = compute_now(xor4(io->in_chunk[k], and4(io->vj_chunk[k], io->vj_mask)));
+		load_once_if(role->active && io->chunks > 2, &io->vj_chunk[k], io->vj + 2 * CHUNK_ENTRIES + 4 * k);
+		load_once_if(role->active && io->chunks > 2, &io->in_chunk[k], io->in + 2 * CHUNK_ENTRIES + 4 * k);
+	}
+	if (round == CHUNK_ROUNDS - 2) io->out = advance(io->out, CHUNK_ENTRIES);
+	if (round == CHUNK_ROUNDS - 1) {
+		io->in = advance(io->in, CHUNK_ENTRIES);
+		io->vj = advance(io->vj, CHUNK_ENTRIES);
+		io->chunks--;
+		io->started = true;
+	}
 }
 
-// MIX_SUB_BLOCK takes x through the first or the second sub-block of the current pair.
-#define MIX_SUB_BLOCK(half_pair) { \
-	u32x4 sub_block = io->incoming; \
-	io->incoming = io->xored[1 - half_pair], io->outgoing = x; \
-	x = pwxform(s, io, role, 6 * half_pair, x, sub_block); \
+// A Round is a round of one lane, whose lookups may be still in flight.
+typedef struct {
+	u32x4 x, a, b; // its input, and its entries of S0 and S1
+} Round;
+
+// finish_round finishes r, starts the round after it, and runs a slice.
+FUNCTION Round finish_round(Round r, const SBoxes *s, BlockIO *io, const Role *role, int round) {
+	// Just enough is computed to start the next lookups.
+	bool ends_sub_block = round % 6 == 5;
+	u32x4 b = ends_sub_block ? xor4(r.b, io->incoming) : r.b;
+	u64 sum = multiply_add_first(r.x, r.a);
+	Round next;
+	next.a = look_up(s, s->s0, xor_and(sum, b.x, SBOX_MASK));
+	next.b = look_up(s, s->s1, xor_and(sum >> 32, b.y, SBOX_MASK));
+	fence_instructions();
+
+	// The rest is done while those are in flight.
+	next.x = xor4(multiply_add(r.x, r.a), r.b);
+	if (ends_sub_block) {
+		io->outgoing = next.x;
+		next.x = xor4(next.x, io->incoming);
+	}
+	next.x = compute_now(next.x);
+	io_slice(io, role, round);
+	if (round < CHUNK_ROUNDS - 1) fence_instructions();
+	return next;
 }
+
+// start_block_mix starts a step's loads and its first round. io.xored has the first chunk of `in`, and last is its
+// last sub-block, which is stored here, while V[j] arrives.
+FUNCTION Round start_block_mix(const SBoxes *s, BlockIO *io, const Role *role, u32x4 last) {
+	u32 last_entry = io->chunks * CHUNK_ENTRIES - 4;
+	u32x4 vj_last = load_once(io->vj + last_entry);
+	EACH_SUB_BLOCK io->vj_chunk[k] = load_once(io->vj + 4 * k);
+	fence_instructions();
+	io->unfetched = io->vj + CHUNK_ENTRIES + 7 * role->lane; // from entry `lane` to line `lane`
+#pragma unroll
+	for (int i = 0; i <= PREFETCH_CHUNKS; i++) prefetch_chunk(io, role, true);
+	store_if(role->active, io->in + last_entry, last);
+	fence_instructions();
+
+	Round r;
+	io->xored[0] = xor4(io->xored[0], and4(io->vj_chunk[0], io->vj_mask));
+	r.x = compute_now(xor4(xor4(last, io->xored[0]), and4(vj_last, io->vj_mask)));
+	stage_lane(role, r.x);
+	r.x = unstage_lane(role, r.x);
+	EACH_SUB_BLOCK if (k > 0) io->xored[k] = compute_now(xor4(io->xored[k], and4(io->vj_chunk[k], io->vj_mask)));
+	r.a = look_up(s, s->s0, r.x.x & SBOX_MASK);
+	r.b = look_up(s, s->s1, r.x.y & SBOX_MASK);
+	fence_instructions();
+
+	EACH_SUB_BLOCK {
+		io->vj_chunk[k] = load_once(io->vj + CHUNK_ENTRIES + 4 * k);
+		io->in_chunk[k] = load_once(io->in + CHUNK_ENTRIES + 4 * k);
+	}
+	store_once_if(io->write_back, io->vj, io->xored[0]);
+	io->outgoing = io->incoming = r.x; // neither is used yet
+	io->started = false;
+	return r;
+}
+
+#define MIX_SUB_BLOCK(k) _Pragma("unroll") for (int round = 6 * (k); round < 6 * (k) + 6; round++) r = finish_round(r, s, io, role, round);
 
 // block_mix is BlockMix without its final Salsa20. It takes the last sub-block of `in`,
 // and returns that of `out`, which is not yet stored and is ready for team_salsa.
 // It leaves io's pointers just past the blocks.
-FUNCTION u32x4 block_mix(SBoxes *s, BlockIO *io, const Role *role, u32x4 last) {
-	u32 length = 8 * io->pairs;
-	u32x4 x = last, in_pair[2] = {x, x}, vj_pair[2] = {x, x};
-	io->in_pair[0] = io->in_pair[1] = io->vj_pair[0] = io->vj_pair[1] = x;
-	if (role->active) {
-		x = io->vj[length - 4], vj_pair[0] = io->vj[0], vj_pair[1] = io->vj[4];
-		io->vj_pair[0] = io->vj[8], io->vj_pair[1] = io->vj[12];
-		in_pair[0] = io->in[0], in_pair[1] = io->in[4], io->in_pair[0] = io->in[8], io->in_pair[1] = io->in[12];
-#if LONG_BLOCKS
-		prefetch_line((role->lane % 2 ? io->vj : io->in) + 8 * (2 + role->lane / 2));
-#else
+FUNCTION u32x4 block_mix(const SBoxes *s, BlockIO *io, const Role *role, u32x4 last) {
+	Round r = start_block_mix(s, io, role, last);
 #pragma unroll 1
-		for (u32 at = 16 + 8 * role->lane; at < length; at += 32) prefetch_line(io->vj + at);
-#endif
-	}
-	fence_memory();
-	io->xored[0] = xor4(in_pair[0], and4(vj_pair[0], io->vj_mask)), io->xored[1] = xor4(in_pair[1], and4(vj_pair[1], io->vj_mask));
-	x = shuffle_lane(role, xor4(xor4(last, io->xored[0]), and4(x, io->vj_mask)), role->load_thread);
-	if (io->write_back) io->vj[0] = io->xored[0], io->vj[4] = io->xored[1];
-
-	io->incoming = make_u32x4(0, 0, 0, 0); // the first sub-block is already XORed into x
-	io->started = false;
-#pragma unroll 1
-	for (; io->pairs > 0; io->pairs--) {
-#if PTX
-#pragma unroll
-		for (int half_pair = 0; half_pair < 2; half_pair++) MIX_SUB_BLOCK(half_pair)
-#else
-		// Intel's compiler would leave a loop rolled, with io in private memory.
+	do {
+		// Intel's compiler would leave a loop over sub-blocks rolled, with io in private memory.
 		MIX_SUB_BLOCK(0) MIX_SUB_BLOCK(1)
+#if CHUNK == 4
+		MIX_SUB_BLOCK(2) MIX_SUB_BLOCK(3)
 #endif
-		io->in += 8, io->vj += 8, io->out += 8, io->started = true;
-	}
-	return x;
+	} while (io->chunks > 0);
+	return io->outgoing;
 }

@@ -1,9 +1,8 @@
 // The S-boxes of version 0.5, which are in shared memory and are never written.
 
 typedef struct {
-	LOCAL unsigned char *memory;
-	u32 s0, s1; // where each starts, in bytes
-	u32 stride; // how many hashes' S-boxes are interleaved, or 1
+	SharedAddress s0, s1;
+	u32 stride;           // how many hashes' S-boxes are interleaved, or 1
 } SBoxes;
 
 // copy_sboxes_to_shared copies the S-boxes of the hash that this thread loads into
@@ -15,11 +14,12 @@ FUNCTION void copy_sboxes_to_shared(SBoxes *s, const Role *role, LOCAL u32x4 *sh
 #pragma unroll 8
 		for (u32 i = 0; i < SBOXES_ENTRIES; i += 4) copy[(i + role->lane) * stride] = sboxes[i + role->lane];
 	}
-	u32 start = 16 * (first_hash * SBOXES_ENTRIES + (INTERLEAVED ? role->computed_hash : 0));
-	s->memory = (LOCAL unsigned char *)shared_sboxes;
-	s->s0 = keep_in_register(start);
-	s->s1 = keep_in_register(start + (SBOX_MASK + 16) * stride);
+	LOCAL u32x4 *s0 = shared_sboxes + (first_hash * SBOXES_ENTRIES + (INTERLEAVED ? role->computed_hash : 0));
+	LOCAL u32x4 *s1 = s0 + SBOXES_ENTRIES / 2 * stride;
+	s->s0 = shared_address(INTERLEAVED ? hide_pointer(s0) : s0);
+	s->s1 = shared_address(INTERLEAVED ? hide_pointer(s1) : s1);
 	s->stride = keep_in_register(stride);
 }
 
-FUNCTION LOCAL u32x4 *sbox_entry(const SBoxes *s, u32 sbox, u32 offset) { return (LOCAL u32x4 *)(s->memory + (sbox + offset * s->stride)); }
+// look_up returns an entry of s0 or s1.
+FUNCTION u32x4 look_up(const SBoxes *s, SharedAddress sbox, u32 offset) { return read_shared(sbox + offset * s->stride); }

@@ -9,7 +9,7 @@ KERNEL(GROUP) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32
 	SHARED u32x4 staging[GROUP];
 	SHARED u32 slots[GROUP];
 	Role role;
-	assign_role(&role, group_hashes, slots);
+	assign_role(&role, group_hashes, staging, slots);
 
 	u32 hash = group_id() * group_hashes + role.hash, block_entries = 8 * params.r;
 	GLOBAL u32x4 *v_start = v_of(&params, hash, PART_NAMES), *v = v_start + role.lane;
@@ -22,15 +22,23 @@ KERNEL(GROUP) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32
 	u32x4 last = v[x_end - 4];
 	sync_sboxes();
 
+	BlockIO io;
+	io.in = advance(v, x_end - block_entries);
+	EACH_SUB_BLOCK io.xored[k] = load_once(io.in + 4 * k);
+#pragma unroll 1
 	for (u32 step = from; step < to; step++) {
-		BlockIO io;
 		io.vj_mask = step < 2 ? 0 : ~0u;
-		io.vj = v + (j_of(params.n, step, integerified) & io.vj_mask) * block_entries;
-		io.in = v + min(step, params.n) * block_entries;
-		io.out = io.in + (step < params.n ? block_entries : 0);
+		io.vj = advance(v, (j_of(params.n, step, integerified) & io.vj_mask) * block_entries);
+		io.out = advance(io.in, step < params.n ? block_entries : 0);
 		io.write_back = role.active && step - params.n < params.write_backs; // before SMix2 the difference underflows
-		io.pairs = params.r;
-		last = team_salsa(staging, &role, block_mix(&s, &io, &role, last), &integerified);
-		if (role.active) io.out[-4] = last;
+		io.chunks = 2 * params.r / CHUNK;
+		last = block_mix(&s, &io, &role, last);
+
+		// The next step's first chunk arrives during Salsa20.
+		io.in = advance(io.out - block_entries, 0);
+		EACH_SUB_BLOCK io.xored[k] = load_once(io.in + 4 * k);
+		fence_instructions();
+		last = team_salsa(staging, &role, last, &integerified);
 	}
+	store_if(role.active, io.in + block_entries - 4, last);
 }

@@ -34,7 +34,7 @@ FUNCTION GLOBAL u32x4 *fetch_vj(u32x4 vj[SUB_BLOCKS], const Role *role, GLOBAL u
 // sub-blocks. The rest are loaded four at a time, because a warp can only wait for
 // all of its outstanding loads together.
 FUNCTION void block_mix_in_registers(u32x4 block[SUB_BLOCKS], u32x4 vj[SUB_BLOCKS], GLOBAL u32x4 *vj_memory, u32 vj_mask,
-                                     bool write_back, const SBoxes *s, const Role *role, LOCAL u32x4 *staging) {
+                                     bool write_back, const SBoxes *s, const Role *role) {
 	u32x4 first = xor4(block[0], and4(vj[0], vj_mask)), sub_block = shuffle_lane(role, first, role->load_thread);
 	u32x4 x = make_u32x4(0, 0, 0, 0), a = x, b = x; // the previous round, unfinished: its input and its S0 and S1 entries
 	UNROLLED for (int i = 0; i < SUB_BLOCKS; i++) {
@@ -43,8 +43,8 @@ FUNCTION void block_mix_in_registers(u32x4 block[SUB_BLOCKS], u32x4 vj[SUB_BLOCK
 			u64 sum = multiply_add_first(x, a);
 			u32 low = sum, high = sum >> 32;
 			if (round == 0) low ^= sub_block.x, high ^= sub_block.y;
-			u32x4 next_a = *sbox_entry(s, s->s0, xor_and(low, b.x, SBOX_MASK)),
-			    next_b = *sbox_entry(s, s->s1, xor_and(high, b.y, SBOX_MASK));
+			u32x4 next_a = look_up(s, s->s0, xor_and(low, b.x, SBOX_MASK)),
+			    next_b = look_up(s, s->s1, xor_and(high, b.y, SBOX_MASK));
 			fence_instructions();
 
 			// The rest is done while those lookups are in flight.
@@ -56,8 +56,8 @@ FUNCTION void block_mix_in_registers(u32x4 block[SUB_BLOCKS], u32x4 vj[SUB_BLOCK
 			if (i + 1 < SUB_BLOCKS) {
 				if (round == 1) sub_block = xor4(block[i + 1], and4(vj[i + 1], vj_mask));
 				if (round == 2 && write_back) vj_memory[4 * (i + 1)] = sub_block;
-				if (round == 3) stage_lane(staging, role, sub_block);
-				if (round == 4) sub_block = unstage_lane(staging, role, sub_block);
+				if (round == 3) stage_lane(role, sub_block);
+				if (round == 4) sub_block = unstage_lane(role, sub_block);
 			}
 			if (i % 4 == 0 && i + 4 < SUB_BLOCKS && round < 4) vj[i + 4 + round] = vj_memory[4 * (i + 4 + round)];
 		}
@@ -71,7 +71,7 @@ KERNEL(GROUP) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32
 	SHARED u32x4 staging[GROUP];
 	SHARED u32 slots[GROUP];
 	Role role;
-	assign_role(&role, group_hashes, slots);
+	assign_role(&role, group_hashes, staging, slots);
 
 	u32 hash = group_id() * group_hashes + role.hash;
 	GLOBAL u32x4 *v_start = v_of(&params, hash, PART_NAMES), *v = v_start + role.lane;
@@ -91,7 +91,7 @@ KERNEL(GROUP) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32
 		if (role.active && step < params.n) store_block(v + step * BLOCK_ENTRIES, block);
 		fence_instructions();
 		bool write_back = role.active && step - params.n < params.write_backs; // before SMix2 the difference underflows
-		block_mix_in_registers(block, vj, vj_memory, step < 2 ? 0 : ~0u, write_back, &s, &role, staging);
+		block_mix_in_registers(block, vj, vj_memory, step < 2 ? 0 : ~0u, write_back, &s, &role);
 		block[SUB_BLOCKS - 1] = team_salsa(staging, &role, block[SUB_BLOCKS - 1], &integerified);
 		vj_memory = fetch_vj(vj, &role, v, params.n, step + 1, integerified);
 		UNROLLED for (int i = 0; i < SUB_BLOCKS - 1; i++) block[i] = shuffle_lane(&role, block[i], role.compute_thread);

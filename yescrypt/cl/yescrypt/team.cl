@@ -3,7 +3,7 @@
 //
 //   GROUP        the threads in a group
 //   INTERLEAVED  1 if the S-boxes of a warp's eight hashes are interleaved, entry by entry
-//   LONG_BLOCKS  1 if the blocks in use outgrow the L2 cache; see blockmix.cl
+//   CHUNK        the sub-blocks that are loaded together, 2 or 4; see blockmix.cl
 //
 // Shared memory serves a warp's 16-byte loads eight threads at a time. If those
 // eight compute the same lane of eight hashes with interleaved S-boxes, their
@@ -32,6 +32,7 @@ typedef struct {
 	u32 lane_indexes[4], // of each lane of the hash that this thread loads
 	    load_index,      // of the lane that it loads
 	    compute_index;   // of the lane that it computes
+	SharedAddress as_loaded, as_computed; // the places of those two
 } Role;
 
 // keep_in_register is hide_value where groups are whole warps.
@@ -43,7 +44,7 @@ FUNCTION u32 staging_index(u32 hash, u32 lane) {
 	return INTERLEAVED ? hash / 8 * 32 + 8 * lane + (hash + 2 * lane) % 8 : 4 * hash + lane;
 }
 
-FUNCTION void assign_role(Role *role, u32 group_hashes, LOCAL u32 *slots) {
+FUNCTION void assign_role(Role *role, u32 group_hashes, LOCAL u32x4 *staging, LOCAL u32 *slots) {
 	u32 t = local_id();
 	role->slots = slots;
 	role->hash = min(t / 4, group_hashes - 1), role->lane = keep_in_register(t % 4);
@@ -56,22 +57,18 @@ FUNCTION void assign_role(Role *role, u32 group_hashes, LOCAL u32 *slots) {
 	role->load_index = keep_in_register(staging_index(role->hash, role->lane));
 	role->compute_index =
 	    INTERLEAVED ? keep_in_register(staging_index(t / 32 * 8 + role->computed_hash, t % 32 / 8)) : role->load_index;
-}
-
-// shuffle_word replaces word i of v with that of the warp's thread `from`.
-FUNCTION void shuffle_word(const Role *role, u32x4 *v, int i, u32 from) {
-#if INTERLEAVED
-	if (i == 0) v->x = team_shuffle(role->slots, v->x, from, 32);
-	if (i == 1) v->y = team_shuffle(role->slots, v->y, from, 32);
-	if (i == 2) v->z = team_shuffle(role->slots, v->z, from, 32);
-	if (i == 3) v->w = team_shuffle(role->slots, v->w, from, 32);
-#endif
+	role->as_loaded = shared_address(staging + role->load_index);
+	role->as_computed = shared_address(staging + role->compute_index);
 }
 
 // shuffle_lane returns the v of the warp's thread `from`.
 FUNCTION u32x4 shuffle_lane(const Role *role, u32x4 v, u32 from) {
-#pragma unroll
-	for (int i = 0; i < 4; i++) shuffle_word(role, &v, i, from);
+#if INTERLEAVED
+	v.x = team_shuffle(role->slots, v.x, from, 32);
+	v.y = team_shuffle(role->slots, v.y, from, 32);
+	v.z = team_shuffle(role->slots, v.z, from, 32);
+	v.w = team_shuffle(role->slots, v.w, from, 32);
+#endif
 	return v;
 }
 
@@ -79,16 +76,33 @@ FUNCTION u32x4 shuffle_lane(const Role *role, u32x4 v, u32 from) {
 // the thread that computes it. That takes fewer instructions than shuffle_lane, but
 // has more latency.
 
-FUNCTION void stage_lane(LOCAL u32x4 *staging, const Role *role, u32x4 v) {
+FUNCTION void stage_lane(const Role *role, u32x4 v) {
 #if INTERLEAVED
-	if (role->active) staging[role->load_index] = v;
+	if (role->active) write_shared(role->as_loaded, v);
 	sync_team();
 #endif
 }
 
-FUNCTION u32x4 unstage_lane(LOCAL u32x4 *staging, const Role *role, u32x4 v) {
+FUNCTION u32x4 unstage_lane(const Role *role, u32x4 v) {
 #if INTERLEAVED
-	v = staging[role->compute_index];
+	v = read_shared(role->as_computed);
+	sync_team();
+#endif
+	return v;
+}
+
+// stage_output and unstage_output pass a lane the other way.
+
+FUNCTION void stage_output(const Role *role, u32x4 v) {
+#if INTERLEAVED
+	write_shared(role->as_computed, v);
+	sync_team();
+#endif
+}
+
+FUNCTION u32x4 unstage_output(const Role *role, u32x4 v) {
+#if INTERLEAVED
+	v = read_shared(role->as_loaded);
 	sync_team();
 #endif
 	return v;
