@@ -6,10 +6,10 @@ import "github.com/powhash/powhash/internal/cpu"
 
 func (isa ISA) permute(s *State) {
 	switch {
-	case isa == AVX512:
+	case isa == AVX512 && (!cpu.Host.SlowVectors || !cpu.BMI2):
 		permuteAVX512(s)
-	case isa == AVX2 && cpu.BMI2:
-		// Vectors cannot speed up a single state, but BMI2's rotations can.
+	case isa != Generic && cpu.BMI2:
+		// A single state is one chain, which BMI2's rotations speed up where vectors cannot.
 		permuteBMI(s)
 	default:
 		permuteGeneric(s)
