@@ -44,16 +44,11 @@ type fakeHasher struct {
 	hashes    atomic.Uint64
 }
 
-func (h *fakeHasher) Prepare(_ context.Context, lo, _ uint64) error {
-	if h.algorithm.fail == nil {
-		return nil
-	}
-	return h.algorithm.fail(h.device, lo)
-}
-
 func (h *fakeHasher) Search(ctx context.Context, job powhash.Job, found func(powhash.Solution) bool) (done uint64, err error) {
-	if err := h.Prepare(ctx, job.Height, job.Height); err != nil {
-		return 0, err
+	if fail := h.algorithm.fail; fail != nil {
+		if err := fail(h.device, job.Height); err != nil {
+			return 0, err
+		}
 	}
 	for ; ctx.Err() == nil; done++ {
 		h.hashes.Add(1)

@@ -3,7 +3,6 @@
 //
 // Start with miner.go, which is the part that hashes with the library. Then:
 //
-//	lookahead.go      prepares the next epoch while the search goes on
 //	monitor.go        reads a card's sensors, and pauses it when it is too hot
 //	status.go         is what the operator sees, with builds.go
 //	options.go        is the command line, with pools.go, url.go, trust.go and cpuminer.go

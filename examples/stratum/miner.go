@@ -28,7 +28,6 @@ type miner struct {
 type worker struct {
 	hasher      powhash.Hasher
 	monitor     *monitor
-	lookahead   *lookahead
 	assignments cli.Latest[*assignment]
 }
 
@@ -91,9 +90,6 @@ func (m *miner) assign(job *pool.Job) {
 
 // work mines one assignment after another. A worker that has failed skips them all.
 func (m *miner) work(w *worker) {
-	w.lookahead = startLookahead(m.ctx, w.hasher)
-	defer func() { w.lookahead.stop() }()
-
 	var failure error
 	for {
 		var a *assignment
@@ -107,8 +103,8 @@ func (m *miner) work(w *worker) {
 			continue
 		}
 
-		switch err := w.mine(m.ctx, a); {
-		case err == nil || errors.Is(err, context.Canceled):
+		switch err := w.search(a); {
+		case err == nil:
 		case errors.Is(err, powhash.ErrHeight) || errors.Is(err, powhash.ErrMemory):
 			m.log.Printf("%s skips this job: %v", cli.Describe(w.hasher.Info()), err)
 			m.skip(a, err)
@@ -131,32 +127,17 @@ func (m *miner) skip(a *assignment, reason error) {
 	}
 }
 
-// mine is search, with a second try for an epoch that fits only in place of the last.
-// Its context outlives the job, as a build may.
-func (w *worker) mine(ctx context.Context, a *assignment) error {
-	err := w.search(a)
-	if !errors.Is(err, powhash.ErrMemory) {
-		return err
-	}
-	w.lookahead.stop() // it may be holding the last epoch
-	w.lookahead = startLookahead(ctx, w.hasher)
-	if err := w.hasher.Prepare(ctx, a.Height, a.Height); err != nil {
-		return err
-	}
-	return w.search(a)
-}
-
 // search takes pieces of the job until none is left or the job ends.
+//
+// It needs no Prepare. Search builds the job's epoch, starts on the next as the chain nears
+// it, and frees the last when memory is short. A job that ends throws no build away.
 func (w *worker) search(a *assignment) error {
-	for isFirst := true; ; isFirst = false {
+	for {
 		ctx, release := w.monitor.whileCool(a.Context)
 		n := a.taken.Add(1) - 1
 		if a.Context.Err() != nil || n >= a.Pieces {
 			release()
 			return nil
-		}
-		if isFirst {
-			w.lookahead.heights.Put(a.Height) // only now, since a hot card should build nothing
 		}
 
 		piece := a.Piece((a.first + n) % a.Pieces)

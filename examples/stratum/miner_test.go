@@ -7,6 +7,7 @@ import (
 	"log"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/examples/internal/cli"
@@ -55,5 +56,38 @@ func TestEpochsThatFitOnlyOneAtATimeAreAllMined(t *testing.T) {
 	p.proxyShare("a2")
 	if strings.Contains(p.log.String(), "skips this job") {
 		t.Error("a job was skipped")
+	}
+}
+
+func TestAPoolThatGoesToAnotherEpochAndBackCostsNoSecondBuild(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds epochs")
+	}
+	p := mineOnURL(t, rig{}, "stratum1+tcp://me@HOST", "-a", "ethash", "-status", "1h")
+	p.startProxy("a0", 0)
+	p.proxyShare("a0")
+	for i := range uint64(5) {
+		mark := fmt.Sprint("b", i)
+		p.say(`{"id":0,"result":%s}`, proxyWork(mark, 1-i%2))
+		p.proxyShare(mark)
+	}
+	if builds := strings.Count(p.log.String(), ": 100%"); builds != 2 {
+		t.Errorf("two epochs took %d builds", builds)
+	}
+}
+
+func TestTheNextEpochIsBuiltAheadThoughJobsOutpaceBuilds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds epochs")
+	}
+	p := mineOn(t, listen(t), "-a", "kawpow", "-status", "1h")
+	p.greet(`[null,"01"]`)
+	deadline := time.Now().Add(2 * time.Minute)
+	for !strings.Contains(p.log.String(), "building the cache of epoch 1: 100%") {
+		if time.Now().After(deadline) {
+			t.Fatal("the next epoch was never built")
+		}
+		p.tell("mining.notify", "j", branch, zeros, "ff", true, 7495, "01010000")
+		time.Sleep(10 * time.Millisecond)
 	}
 }
