@@ -32,3 +32,15 @@ func (b *buildLog) report(p powhash.Progress) {
 	b.last, b.shown = time.Now(), p
 	b.log.Printf("%s: %s", deviceName(b.device), cli.DescribeBuild(p))
 }
+
+// showBackgroundErrs logs each new failure that no search returns, such as that of a write
+// to -cache or of a build ahead. It is not safe for concurrent use.
+func (m *miner) showBackgroundErrs() {
+	for _, w := range m.workers {
+		info := w.hasher.Info()
+		if err := info.BackgroundErr; err != nil && err.Error() != w.shownBackgroundErr {
+			w.shownBackgroundErr = err.Error()
+			m.log.Printf("%s: work in the background failed: %v", deviceName(info.Device), err)
+		}
+	}
+}

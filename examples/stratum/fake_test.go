@@ -42,6 +42,8 @@ type fakeHasher struct {
 	algorithm fakeAlgorithm
 	device    powhash.Device
 	hashes    atomic.Uint64
+
+	backgroundErr atomic.Value
 }
 
 func (h *fakeHasher) Search(ctx context.Context, job powhash.Job, found func(powhash.Solution) bool) (done uint64, err error) {
@@ -59,7 +61,8 @@ func (h *fakeHasher) Search(ctx context.Context, job powhash.Job, found func(pow
 }
 
 func (h *fakeHasher) Info() powhash.Info {
-	return powhash.Info{Backend: "fake", Device: h.device, Threads: 1, Hashes: h.hashes.Load()}
+	err, _ := h.backgroundErr.Load().(error)
+	return powhash.Info{Backend: "fake", Device: h.device, Threads: 1, Hashes: h.hashes.Load(), BackgroundErr: err}
 }
 
 func (h *fakeHasher) Close() error { return nil }

@@ -29,6 +29,8 @@ type worker struct {
 	hasher      powhash.Hasher
 	monitor     *monitor
 	assignments cli.Latest[*assignment]
+
+	shownBackgroundErr string // the log has this already
 }
 
 // An assignment is a job that all the workers take pieces of until it ends.
@@ -160,4 +162,5 @@ func (m *miner) close() {
 			m.log.Print(err)
 		}
 	}
+	m.showBackgroundErrs() // Close has waited for the last writes
 }

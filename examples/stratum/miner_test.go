@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -89,5 +91,48 @@ func TestTheNextEpochIsBuiltAheadThoughJobsOutpaceBuilds(t *testing.T) {
 		}
 		p.tell("mining.notify", "j", branch, zeros, "ff", true, 7495, "01010000")
 		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func TestABackgroundFailureIsLoggedWhenItChanges(t *testing.T) {
+	var logged strings.Builder
+	o := options{algorithm: fakeAlgorithm{Algorithm: sha256d.Bitcoin}, configs: []powhash.Config{{}}}
+	m, err := startMiner(context.Background(), o, log.New(&logged, "", 0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	logged.Reset()
+	m.showBackgroundErrs()
+	failure := &m.workers[0].hasher.(*fakeHasher).backgroundErr
+	for _, text := range []string{"disk full", "disk full", "no memory"} {
+		failure.Store(errors.New(text))
+		m.showBackgroundErrs()
+	}
+	failure.Store(errors.New("at the exit"))
+	m.close()
+	const prefix = "cpu: work in the background failed: "
+	if want := prefix + "disk full\n" + prefix + "no memory\n" + prefix + "at the exit\n"; logged.String() != want {
+		t.Errorf("the log is:\n%s", &logged)
+	}
+}
+
+func TestACacheThatCannotBeWrittenIsLoggedAndMiningGoesOn(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds an epoch")
+	}
+	dir := filepath.Join(t.TempDir(), "cache")
+	p := mineOnURL(t, rig{}, "stratum1+tcp://me@HOST", "-a", "ethash", "-cache", dir)
+	p.greeted(submitLogin, yes)
+	// The Hasher is open by now. A file in the folder's place stops even root.
+	if err := errors.Join(os.RemoveAll(dir), os.WriteFile(dir, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	p.reply(getWork, `"result":`+proxyWork("a1", 0))
+	const failed = "cpu: work in the background failed: "
+	p.awaitLog(failed)
+	p.proxyShare("a1")
+	p.hangUp()
+	if err := p.stop(); err != nil || strings.Count(p.log.String(), failed) != 1 {
+		t.Errorf("it ended with %v, and should have logged the failure once", err)
 	}
 }

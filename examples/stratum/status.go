@@ -77,7 +77,9 @@ func (s *status) start(every time.Duration) (stop func()) {
 		}
 	}
 	running.Go(func() { repeat(every, s.showRates) })
-	running.Go(func() { repeat(min(every, 2*time.Second), s.measure) })
+	often := min(every, 2*time.Second)
+	running.Go(func() { repeat(often, s.measure) })
+	running.Go(func() { repeat(often, func(_, _ sample) { s.miner.showBackgroundErrs() }) })
 	return func() {
 		close(stopped)
 		running.Wait()
