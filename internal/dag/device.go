@@ -112,7 +112,7 @@ func (d *DeviceDataset) Load(s *gpu.Stream, e *Epoch, suspect bool) {
 	}
 }
 
-// replace frees before it allocates, for a device that has room for only one.
+// replace frees before it allocates, for a device that has memory for only one dataset.
 func (d *DeviceDataset) replace(e *Epoch) (err error) {
 	d.allocating.Lock()
 	defer d.allocating.Unlock()

@@ -14,7 +14,7 @@ var (
 	smallestBacklog = backlog{lookAhead: 2, chunkHits: 16}
 )
 
-// hitSize is a hit and its candidate, in slices that may have twice the room that they use.
+// hitSize is a hit and its candidate, in slices that may have twice the capacity that they use.
 const hitSize = 2 * (int64(unsafe.Sizeof(hit{})) + 8)
 
 func (b backlog) size(goroutines int) int64 {
