@@ -185,7 +185,8 @@ func TestStrongResultOfADeviceGoesFirst(t *testing.T) {
 		h := conformance.Open(t, family, powhash.Config{Threads: 1})
 		defer time.Sleep(time.Minute) // for the card's last batch
 		family.Hashing = func(engine.Stop, engine.Batch) error { time.Sleep(kernelTime); return nil }
-		v := newVerifier(t, withAlgorithm{newCard(h), unscreening{family}}, 0, 1)
+		d := newCard(h)
+		v := newVerifier(t, withAlgorithm{d, unscreening{family}}, 0, 1)
 		_ = verifyAt(v, 1, time.Second)
 		time.Sleep(2 * fillTime)
 
@@ -202,6 +203,15 @@ func TestStrongResultOfADeviceGoesFirst(t *testing.T) {
 			t.Errorf("%v, %v after %v", got.Verdict, err, time.Since(start))
 		}
 		calls.Wait()
+
+		before := d.hashed.Load()
+		for range 20 {
+			calls.Go(func() { _ = verifyAt(v, 1, time.Second) })
+		}
+		calls.Wait()
+		if d.hashed.Load() == before {
+			t.Error("weak shares were taken for strong, and kept from the card")
+		}
 	})
 }
 
