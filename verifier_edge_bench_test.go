@@ -2,8 +2,10 @@ package powhash_test
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/cuda"
 	"github.com/powhash/powhash/internal/testing/conformance"
+	"github.com/powhash/powhash/internal/waitgroup"
 	"github.com/powhash/powhash/opencl"
 )
 
@@ -55,8 +58,9 @@ func BenchmarkFirstVerdict(b *testing.B) {
 
 // BenchmarkEdge follows a chain from a cold start across the edge of an epoch, with the default
 // MaxMemory. From the first verdict on, shares with a deadline of a second come at half the rate
-// that lone light hashes allow, or with a device at 1.1 times that rate. It reports:
+// that the CPU reaches with lone hashes, or with a device at 1.1 times that rate. It reports:
 //
+//	offered/s      that load
 //	shares, lost   from the first verdict on
 //	worst-ms       the longest that a share took
 //	fill-s         from the window's leaving the old epoch until the new dataset was full
@@ -121,23 +125,16 @@ func crossEdge(b *testing.B, a powhash.Algorithm, config powhash.Config, edge ui
 		s.Height, s.NoMix = height, true
 		return s
 	}
-	lone := func(i int) time.Duration {
-		start := time.Now()
-		if _, err := v.Verify(context.Background(), shareAt(i, tip.Load())); err != nil {
-			b.Fatal(err)
-		}
-		return time.Since(start)
-	}
 	follow(edge - 1)
-	quickest := lone(0)
-	for i := range 20 {
-		quickest = min(quickest, lone(i))
+	if _, err := v.Verify(context.Background(), shareAt(0, edge-1)); err != nil {
+		b.Fatal(err)
 	}
 	load := 0.5
 	if config.Device.GPU {
 		load = 1.1 // a device gets shares only when every thread is busy
 	}
-	rate := load * float64(h.Info().Threads) / quickest.Seconds()
+	rate := load * loneRate(b, h, shareAt(0, edge-1).Work)
+	b.ReportMetric(rate, "offered/s")
 
 	var mu sync.Mutex
 	var worst time.Duration
@@ -163,6 +160,28 @@ func crossEdge(b *testing.B, a powhash.Algorithm, config powhash.Config, edge ui
 	b.ReportMetric(worst.Seconds()*1000, "worst-ms")
 	b.ReportMetric(float64(h.batched.Load()), "batched")
 	reportCosts(b, v, h.Info(), edge+1)
+}
+
+// loneRate is the hashes a second of the CPU, with a caller of Hash on each thread.
+func loneRate(b *testing.B, h powhash.Hasher, w powhash.Work) float64 {
+	const span = 500 * time.Millisecond
+	var hashes atomic.Uint64
+	var callers waitgroup.Group
+	start := time.Now()
+	for range h.Info().Threads {
+		callers.Go(func() {
+			own := powhash.Work{Header: slices.Clone(w.Header), Height: w.Height}
+			for time.Since(start) < span {
+				binary.LittleEndian.PutUint64(own.Header, hashes.Add(1))
+				if _, err := h.Hash(context.Background(), own); err != nil {
+					b.Error(err)
+					return
+				}
+			}
+		})
+	}
+	callers.Wait()
+	return float64(hashes.Load()) / time.Since(start).Seconds()
 }
 
 // reportCosts times shares at a height that is ready.
