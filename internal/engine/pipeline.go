@@ -13,13 +13,27 @@ import (
 type chunk struct {
 	start, count uint64
 	candidates   []uint64
-	tooManyHits  bool // the device reported more than chance allows, and listed only some
+	tooManyHits  bool // the device counted more hits than it could list
 	hits         []hit
 	scanned      chan error
 
 	// generation is the device's at the time of the scan. If that has changed, the
 	// device has failed since, and the chunk is scanned again.
 	generation uint64
+
+	// A chunk with too many hits is scanned again in parts. Then start and count are
+	// those of the current part, and remainder counts the nonces that follow it.
+	remainder uint64
+	resized   bool // the current part has not been scanned yet
+}
+
+// resize makes the current part count nonces long, or as long as the chunk allows.
+func (c *chunk) resize(count uint64) {
+	left := c.count + c.remainder
+	c.count = min(count, left)
+	c.remainder = left - c.count
+	c.hits = c.hits[:0]
+	c.resized = true
 }
 
 type hit struct {
@@ -28,7 +42,7 @@ type hit struct {
 }
 
 // A pipeline has an executor scan a range, and hands over the chunks in nonce order.
-// It has a fixed number of chunks, which the caller returns to free, so a slow
+// It has a fixed number of chunks, which the caller releases, so a slow
 // caller holds the scan back.
 //
 // Most chunks are empty, and waking the caller is a fair part of what a search on
@@ -40,6 +54,7 @@ type pipeline struct {
 	free, claimed chan *chunk
 	goroutines    waitgroup.Group
 	alarm         chan struct{} // says that due has moved
+	unfinished    *chunk        // a released chunk that has another part; only the caller uses it
 
 	mu     sync.Mutex
 	rest   Range  // not yet claimed
@@ -132,8 +147,26 @@ func (p *pipeline) isDue(c *chunk) bool {
 	return p.anyDue && c.start <= p.due
 }
 
-// next waits for the first chunk that has not been handed over.
+// release takes back a chunk whose hits have been delivered. If that was only a part, the
+// next part is twice as long, so that one burst of hits does not slow the whole chunk.
+func (p *pipeline) release(c *chunk) {
+	if c.remainder == 0 {
+		p.unfinished = nil
+		p.free <- c
+		return
+	}
+	delivered := c.count
+	c.start += delivered
+	c.count = 0
+	c.resize(2 * delivered)
+	p.unfinished = c
+}
+
+// next waits for the first chunk, or part of a chunk, that has not been handed over.
 func (p *pipeline) next(ctx context.Context) (c *chunk, err error) {
+	if p.unfinished != nil {
+		return p.unfinished, ctx.Err()
+	}
 	select {
 	case c = <-p.claimed:
 	case <-ctx.Done():

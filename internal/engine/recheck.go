@@ -20,7 +20,8 @@ const (
 // Checking samples of a sound device's batches takes 1/sampleShare of the time.
 const sampleShare = 50
 
-// Of far too many hits most are wrong, so this many are enough to name one.
+// excessSample is how many hits are checked when a device has too many to list. If a
+// fault caused the excess, most hits are wrong, so a few are enough to show it.
 const excessSample = 16
 
 // strike adds n, which is zero or negative, to the device's strikes. It returns an
@@ -62,11 +63,15 @@ func (s *Spec) givenUp(example []byte) error {
 // confirm turns a device's candidates into hits. A device that reports a wrong
 // hit may have missed a right one. So it is invalidated, and every undelivered
 // chunk of an earlier generation is scanned again.
+//
+// Too many hits are no fault in themselves, since a custom hash may have uneven
+// digests. If a sample of them is right, confirm shortens c until they fit.
 func (h *hasher) confirm(ctx context.Context, r Range, c *chunk) error {
 	d := h.device
-	r.Start, r.Count = c.start, c.count
 	for {
-		if c.generation != d.generation.Load() {
+		r.Start, r.Count = c.start, c.count
+		if c.resized || c.generation != d.generation.Load() {
+			c.resized = false
 			if err := d.scanChunk(ctx, r, c); err != nil {
 				return err
 			}
@@ -80,6 +85,9 @@ func (h *hasher) confirm(ctx context.Context, r Range, c *chunk) error {
 		switch {
 		case err != nil:
 			return err
+		case c.tooManyHits && wrong == 0 && c.count > excessSample: // fewer nonces cannot overflow a list
+			c.resize(c.count / 2)
+			continue
 		case c.tooManyHits:
 			wrong = 1
 		case wrong == 0:

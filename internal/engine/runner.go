@@ -55,5 +55,5 @@ type Plan struct {
 	HostMemory   int64  // bytes that the device has taken of Setup.HostRoom
 }
 
-// ErrTooManyHits means that a device reported far more hits than chance allows.
+// ErrTooManyHits means that a device counted more hits than it can list.
 var ErrTooManyHits = errors.New("powhash: the device reported too many hits")

@@ -92,7 +92,7 @@ func (h *hasher) search(caller context.Context, job powhash.Job, found func(powh
 			}
 		}
 		done += c.count
-		p.free <- c
+		p.release(c)
 	}
 	return done, false, nil
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
-	"github.com/powhash/powhash/internal/epoch"
 	"github.com/powhash/powhash/internal/gpu"
 	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/internal/testing/drivertest"
@@ -64,37 +63,6 @@ func TestTablesAndShortage(t *testing.T) {
 		_, err := a.New(context.Background(), powhash.Config{Device: spy.On(d)})
 		if !errors.Is(err, powhash.ErrMemory) || !strings.Contains(err.Error(), "needs 12 MiB") || !strings.Contains(err.Error(), "10 MiB free") {
 			t.Errorf("got %v", err)
-		}
-	})
-}
-
-// The engine sizes its calls to expect few hits, so this test calls the device itself.
-func TestOverflowIsRescanned(t *testing.T) {
-	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
-		var device engine.Runner
-		var source epoch.Source
-		a := toy.New(func(s *engine.Spec) {
-			open := s.OpenDevice
-			s.OpenDevice = func(ctx context.Context, setup engine.Setup) (_ engine.Runner, err error) {
-				source = s.Epochs(setup)
-				device, err = open(ctx, setup)
-				return device, err
-			}
-		})
-		conformance.Open(t, a, powhash.Config{Device: d})
-		data, _ := source.Build(context.Background(), 0)
-
-		for _, count := range []uint64{2047, 2048, 10_001} {
-			got, _, err := device.Scan(context.Background(), engine.Range{Work: toy.Work(0, 0), Target: conformance.Easiest, Start: 1 << 40, Count: count, Epoch: data}, nil)
-			seen := map[uint64]bool{}
-			for _, nonce := range got {
-				if nonce-1<<40 < count {
-					seen[nonce] = true
-				}
-			}
-			if err != nil || uint64(len(got)) != count || len(seen) != len(got) {
-				t.Errorf("%d nonces that all hit: %d hits, %d of them right, %v", count, len(got), len(seen), err)
-			}
 		}
 	})
 }

@@ -16,7 +16,6 @@ const (
 
 func (r *runner) Scan(ctx context.Context, nonces engine.Range, candidates []uint64) (_ []uint64, busy time.Duration, err error) {
 	var count uint64
-	earlier := len(candidates)
 	c := call{height: nonces.Height, data: nonces.Epoch, workload: workload{&r.scans, nonces.Count, 1}, hasNext: nonces.HasNext}
 	busy, err = r.run(ctx, c, func(s *Stream) func() {
 		hits := s.scan(r.program, nonces)
@@ -25,25 +24,10 @@ func (r *runner) Scan(ctx context.Context, nonces engine.Range, candidates []uin
 			s.noHits = count == 0
 		}
 	})
-	switch {
-	case err != nil || count <= hitCapacity:
-		return candidates, busy, err
-	case count > min(nonces.Count, hitCapacity+2*expectedHits(nonces)):
-		return candidates, busy, engine.ErrTooManyHits
-	}
-
-	low, high := nonces, nonces
-	low.Count /= 2
-	high.Start, high.Count = nonces.Start+low.Count, nonces.Count-low.Count
-	if candidates, _, err = r.Scan(ctx, low, candidates[:earlier]); err == nil {
-		candidates, _, err = r.Scan(ctx, high, candidates)
+	if err == nil && count > hitCapacity {
+		err = engine.ErrTooManyHits
 	}
 	return candidates, busy, err
-}
-
-// expectedHits rounds up, and takes the target to be as easy as its top 32 bits allow.
-func expectedHits(nonces engine.Range) uint64 {
-	return nonces.Count*(uint64(engine.Top32(nonces.Target))+1)>>32 + 1
 }
 
 // A hitList is the host's copy of the buffer of hits.
