@@ -20,7 +20,7 @@
 //
 // A JSON number in place of hex is refused, since it could be in either base. So
 // is hex of the wrong length, except where a type says otherwise, and null in
-// place of the params or the result. An error names the field, quotes at most 40
+// place of the params or the result. An error names the field, quotes at most 64
 // bytes of it, and leaves the receiver as it was.
 //
 // # Limits

@@ -2,7 +2,6 @@ package stratum
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -24,7 +23,7 @@ type EthashJob struct {
 // is a Height. A zero Target is an error.
 func (j EthashJob) MarshalJSON() ([]byte, error) {
 	if j.Target == (powhash.Target{}) {
-		return nil, cannotMarshal("job", errors.New("the target is zero"))
+		return nil, cannotMarshal("job", errZeroTarget)
 	}
 	result := []string{fmt.Sprintf("0x%x", j.HeaderHash), fmt.Sprintf("0x%x", j.Seed), fmt.Sprintf("0x%x", j.Target)}
 	if j.Height != 0 {
@@ -42,9 +41,9 @@ func (j *EthashJob) UnmarshalJSON(result []byte) error {
 	}
 	var r reader
 	read := EthashJob{
-		HeaderHash: r.hash("header hash", items[0]),
-		Seed:       r.hash("epoch seed", items[1]),
-		Target:     r.target(items[2]),
+		HeaderHash: r.ethashHash("header hash", items[0]),
+		Seed:       r.ethashHash("epoch seed", items[1]),
+		Target:     r.ethashTarget(items[2]),
 		Height:     ethashHeight(items[3]),
 	}
 	if r.err != nil {

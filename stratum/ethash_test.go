@@ -35,12 +35,12 @@ var ethashJobSample = sample[stratum.EthashJob]{
 		{4, `"extra"`, nil},
 	},
 	refused: []refused{
-		{0, `"0x12"`, `header hash "0x12" has 2 hex digits, not 64`},
-		{1, `"\u001b[2J"`, `epoch seed "\x1b[2J" is not hex`},
-		{2, ``, "target is missing"},
-		{2, `""`, `target "" has 0 hex digits`},
+		{0, `"0x12"`, "the header hash has 2 hex digits, not 64"},
+		{1, `"\u001b[2J"`, "the epoch seed has 4 hex digits"},
+		{2, ``, "the target is zero"},
+		{2, `""`, "the target is zero"},
 		{2, `null`, "target"},
-		{2, `"0x0"`, `target "0x0" is zero`},
+		{2, `"0x0"`, "the target is zero"},
 		{2, `4096`, "is a JSON number"},
 		{4, zeroBytes(8 << 10), "over the limit of 16384"},
 	},
@@ -84,7 +84,7 @@ var ethStratumJobSample = sample[stratum.EthStratumJob]{
 	refused: []refused{
 		{0, `null`, "job ID"},
 		{1, quoted(counting[2:]), "epoch seed"},
-		{2, ``, "header hash is missing"},
+		{2, ``, "the header hash has 0 hex digits"},
 		{4, zeroBytes(8 << 10), "over the limit of 16384"},
 	},
 }

@@ -38,8 +38,8 @@ func (j *EthStratumJob) UnmarshalJSON(params []byte) error {
 	var r reader
 	read := EthStratumJob{
 		ID:         r.id(items[0]),
-		Seed:       r.hash("epoch seed", items[1]),
-		HeaderHash: r.hash("header hash", items[2]),
+		Seed:       r.ethashHash("epoch seed", items[1]),
+		HeaderHash: r.ethashHash("header hash", items[2]),
 		Clean:      ethStratumClean(items[3]),
 	}
 	if r.err != nil {

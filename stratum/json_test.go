@@ -89,7 +89,11 @@ func (s sample[M]) run(t *testing.T) {
 			s.checkRefuses(t, []byte(params), "not an array")
 		}
 		s.checkRefuses(t, []byte(`["a",`), "not JSON")
-		s.checkRefuses(t, []byte(`[]`), "is missing")
+		missing := "is missing"
+		if _, ok := any(s.value).(stratum.EthashJob); ok {
+			missing = "has 0 hex digits"
+		}
+		s.checkRefuses(t, []byte(`[]`), missing)
 	})
 	t.Run("over the limit", func(t *testing.T) {
 		params := s.with(len(s.items), quoted(strings.Repeat("0", 4<<20)))

@@ -45,12 +45,13 @@ func (d bitcoin) WithExtranonce(params rpc.Values) (Dialect, error) {
 	if err != nil || size < 0 || size > maxExtranonce {
 		return nil, fmt.Errorf("the size of extranonce2 is %.20q, not 0 to %d", params.At(1), maxExtranonce)
 	}
+	digits := cli.Digits(params.At(0).String())
+	if len(digits) > 2*maxExtranonce {
+		return nil, fmt.Errorf("extranonce1 has %d hex digits, not 0 to %d", len(digits), 2*maxExtranonce)
+	}
 	extranonce1, err := cli.Hex(params.At(0).String())
 	if err != nil {
 		return nil, fmt.Errorf("extranonce1: %w", err)
-	}
-	if len(extranonce1) > maxExtranonce {
-		return nil, fmt.Errorf("extranonce1 has %d bytes, not 0 to %d", len(extranonce1), maxExtranonce)
 	}
 	d.agreed.Extranonce1, d.agreed.Extranonce2Size = extranonce1, size
 	return d, nil

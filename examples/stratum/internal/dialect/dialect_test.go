@@ -179,7 +179,7 @@ func TestEthashDialects(t *testing.T) {
 		{newETHProxy(ethash.Ethash, User{Name: "me"}), proxyJob + `,"0x18a2270"]`, "try -a etchash"},
 		{newETHProxy(progpow.ProgPoWZ, User{Name: "me"}), proxyJob + `]`, "not a height"},
 		{proxy, `[]`, "no work"},
-		{proxy, `["0x12"]`, `header hash "0x12" has 2 hex digits, not 64`},
+		{proxy, `["0x12"]`, "header hash has 2 hex digits, not 64"},
 		{niceHash, `["1f","` + etcHash + `","` + etcSeed + `",true]`, "that of no epoch"},
 	} {
 		if _, err := c.dialect.ReadJob(rpc.Value(c.job)); err == nil || !strings.Contains(err.Error(), c.says) {

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/powhash/powhash"
@@ -37,8 +38,12 @@ func (d ethereumStratum) WithExtranonce(params rpc.Values) (_ Dialect, err error
 
 func (d ethereumStratum) ReadJob(params rpc.Value) (Job, error) {
 	var j stratum.EthStratumJob
-	if err := j.UnmarshalJSON(params); err != nil {
+	// The log gives the ID's own error for a bad ID, and the cause alone for other faults.
+	if err := j.ID.UnmarshalJSON(params.Items().At(0)); err != nil {
 		return Job{}, err
+	}
+	if err := j.UnmarshalJSON(params); err != nil {
+		return Job{}, errors.Unwrap(err)
 	}
 	height, err := heightOfSeed(d.algorithm, j.Seed)
 	if err != nil {

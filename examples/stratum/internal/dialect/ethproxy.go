@@ -63,7 +63,7 @@ func (d ethProxy) ReadJob(params rpc.Value) (Job, error) {
 	}
 	var j stratum.EthashJob
 	if err := j.UnmarshalJSON(params); err != nil {
-		return Job{}, err
+		return Job{}, errors.Unwrap(err) // the log gives the cause alone
 	}
 	height, err := d.heightOf(j)
 	if err != nil {

@@ -25,9 +25,10 @@ type failover struct {
 	mining *offer // nil while no pool has work
 	endJob context.CancelFunc
 
-	// The log has these already.
-	shownNews   string
-	shownTarget powhash.Target
+	// The log last spoke of shownSession, and has its news and its target already.
+	shownSession *session
+	shownNews    string
+	shownTarget  powhash.Target
 }
 
 // A pool is one Address, and what is known of it.
@@ -124,12 +125,12 @@ func (f *failover) mine(o *offer) {
 	f.endJob()
 	f.mining = o
 	if o == nil {
-		f.shownNews, f.shownTarget = "", powhash.Target{}
 		return
 	}
 	if last == nil || last.session != o.session {
 		f.Log.Printf("mining for %v", o.session.pool)
 	}
+	f.showSession(o.session)
 	if o.job.News != f.shownNews {
 		f.shownNews = o.job.News
 		f.Log.Print(o.job.News)
@@ -143,9 +144,21 @@ func (f *failover) mine(o *offer) {
 
 // showDifficulty reports a new difficulty, unless another pool's job is being mined. The lock is held.
 func (f *failover) showDifficulty(s *session) {
-	if s.latestTarget != f.shownTarget && (f.mining == nil || f.mining.session == s) {
+	if f.mining != nil && f.mining.session != s {
+		return
+	}
+	f.showSession(s)
+	if s.latestTarget != f.shownTarget {
 		f.shownTarget = s.latestTarget
 		f.Tally.Difficulty(f.Scale.Difficulty(s.latestTarget), s.latestTarget)
+	}
+}
+
+// showSession has the log give the block and the difficulty again when it turns to another
+// connection, even if they are the same.
+func (f *failover) showSession(s *session) {
+	if s != f.shownSession {
+		f.shownSession, f.shownNews, f.shownTarget = s, "", powhash.Target{}
 	}
 }
 
