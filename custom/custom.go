@@ -50,7 +50,8 @@ func NewAlgorithm(p Params) (*Algorithm, error) {
 	return a, nil
 }
 
-// Some editors begin a file with this. A compiler allows it only at the start of the whole source.
+// Some editors begin a file with a byte-order mark. A compiler allows one only at the start of
+// the whole source, where the prelude stands.
 const byteOrderMark = "\ufeff"
 
 // newSpec has no SelfTest, because the engine would answer a wrong Scan by falling back

@@ -16,7 +16,7 @@ import (
 // maxBatchBytes bounds the inputs of one launch, since each has a whole job.
 const maxBatchBytes = 16 << 20
 
-// A gpuProgram is the user's Kernel on a device. What it takes for headers are inputs; see [jobAt].
+// A gpuProgram is the user's Kernel on a device. It is given inputs in place of headers; see [jobAt].
 type gpuProgram struct {
 	gpu.NoHeights
 	encoder
@@ -24,12 +24,12 @@ type gpuProgram struct {
 	source usercode.Source
 	module *gpu.Module
 
-	answers  []engine.Answer // with real headers
-	selfTest engine.Answer   // the last of them, with an input
-	passed   bool            // it has once been right for them all
+	answers  []engine.Answer // Sum's results for the headers that check the Kernel
+	selfTest engine.Answer   // the last answer, with an input in place of its header
+	passed   bool            // the Kernel has given all the answers at least once
 
-	buffer   *gpu.Buffer // for the job, unless that is an argument
-	uploaded []byte      // the job that is in it, or nil
+	buffer   *gpu.Buffer // holds the job, unless the job travels as an argument
+	uploaded []byte      // the job that is in the buffer, or nil
 }
 
 func newProgram(card *gpu.Card, e encoder, runs []usercode.Run) (_ gpu.Program, err error) {

@@ -17,12 +17,12 @@ import (
 // nonce, padding up to jobAt, and the job. To the package gpu those are the headers.
 const jobAt = 16
 
-// A runner turns headers into inputs for the device's own Runner. So Precompute runs
-// while that holds no lock, and can be cancelled between headers.
+// A runner turns headers into inputs for the device's own Runner. That way Precompute runs
+// outside the Runner's lock, and can be cancelled between headers.
 type runner struct {
 	engine.Runner
 	encoder
-	searched atomic.Pointer[encoded] // so that a search has one Precompute, and not one for each launch
+	searched atomic.Pointer[encoded] // the last header scanned, so that Precompute runs once for each search
 }
 
 type encoded struct{ header, input []byte }
@@ -66,7 +66,7 @@ func (r *runner) Scan(ctx context.Context, nonces engine.Range, candidates []uin
 	return r.Runner.Scan(ctx, nonces, candidates)
 }
 
-// An encoder makes inputs.
+// An encoder turns headers into a device's inputs, by calling Precompute.
 type encoder struct {
 	code      *usercode.Code
 	inputSize int

@@ -29,7 +29,7 @@ func (k kernel) Hash(stop engine.Stop, b engine.Batch) error {
 // A scanner searches with the user's Scan, and hashes with Sum.
 type scanner struct {
 	kernel
-	header []byte // the last that was scanned
+	header []byte // the header that was scanned last
 	job    []uint32
 
 	// The engine sizes a range by time, so a slow Scan gets fewer nonces than this holds.

@@ -29,7 +29,7 @@ func readHwmon(pciDevices fs.FS, address string) (_ Reading, failure error) {
 	for _, folder := range folders {
 		h := &hwmon{files: pciDevices, folder: folder}
 		if strings.HasPrefix(h.text("name"), "i915_gt") {
-			continue // it is one tile, and another folder has the whole card
+			continue // this folder covers one tile, and another covers the whole card
 		}
 		if reading := (Reading{h.celsius(), h.watts(), h.fanPercent()}); !reading.isUnknown() {
 			return reading, nil
@@ -91,7 +91,7 @@ func (h *hwmon) watts() float64 {
 func (h *hwmon) fanPercent() float64 {
 	if duty := h.number("pwm1"); !math.IsNaN(duty) {
 		if h.text("name") == "nouveau" {
-			return duty // which counts in percent, unlike the standard
+			return duty // this driver counts in percent, and not from 0 to 255
 		}
 		return 100 * duty / fullPWM
 	}

@@ -13,7 +13,7 @@ const (
 	// Nodes refuse a deeper tree.
 	maxAuxLevels = 30
 
-	// Two chains that share a slot do so with every nonce, so no other would give a smaller tree.
+	// Two chains that share a slot do so with every nonce, so no other nonce gives a smaller tree.
 	auxNonce = 0
 )
 
@@ -27,7 +27,7 @@ type AuxTree struct {
 	commitment []byte
 }
 
-// An auxLeaf is a block with its way to the root.
+// An auxLeaf is a block with its merkle path to the root.
 type auxLeaf struct {
 	block    AuxBlock
 	slot     uint32

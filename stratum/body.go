@@ -41,7 +41,7 @@ func (b *Body) UnmarshalJSON(result []byte) error {
 	var r reader
 	txids, tail := r.transactions(template.Transactions)
 	if mweb := r.optionalBytes("mweb", template.MWEB, maxTemplate); mweb != nil {
-		// A node reads the MWEB part only behind the HogEx, and refuses a block without the two.
+		// A node reads the MWEB part only behind the HogEx, and refuses a block that lacks either.
 		if len(txids) == 0 {
 			r.check(errors.New("transactions is empty, but mweb needs the template's last transaction, the HogEx"))
 		}

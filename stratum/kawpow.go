@@ -18,10 +18,10 @@ import (
 type KawPowJob struct {
 	ID               ID
 	HeaderHash, Seed [32]byte
-	Target           powhash.Target // the share's; zero if the job has none, and mining.set_target holds
+	Target           powhash.Target // the share's target; zero if the job has none, and then mining.set_target applies
 	Clean            bool           // shares of earlier jobs are no longer wanted
 	Height           uint64
-	Bits             uint32 // the block's; zero if the job has none
+	Bits             uint32 // the block's compact target; zero if the job has none
 }
 
 // MarshalJSON returns the params, without 0x. A zero Target is an empty string,
@@ -86,7 +86,7 @@ type KawPowSubmit struct {
 }
 
 // MarshalJSON returns the params, the last three in lower case and with 0x,
-// because some pools cut two characters unseen.
+// because some pools drop the first two characters without checking them.
 func (s KawPowSubmit) MarshalJSON() ([]byte, error) {
 	if err := cmp.Or(checkWorker(s.Worker), s.JobID.check()); err != nil {
 		return nil, cannotMarshal("submit", err)

@@ -93,8 +93,8 @@ func (c checker) checkDevice(ctx context.Context, d powhash.Device) (err error) 
 	return c.checkSearches(ctx, hasher, func(missed engine.Answer) error { return c.code.WrongSearch(d, missed) })
 }
 
-// checkSearches searches each long run for its best solutions. A Hasher delivers no wrong
-// ones, so all that can go unseen is a miss.
+// checkSearches searches each long run for its best solutions. A Hasher re-checks what
+// it delivers, so the only mistake left to look for is a missed solution.
 func (c checker) checkSearches(ctx context.Context, hasher powhash.Hasher, explain func(missed engine.Answer) error) error {
 	const shortest, solutions = 32, 16
 	for _, run := range c.runs {

@@ -62,9 +62,9 @@ func (t trial) measure(ctx context.Context, o *options, progress *cli.ProgressLi
 	return r, nil
 }
 
-// rate times whole calls, so no work is in flight at either end, of whole rounds,
-// since part of one takes as long. The short calls that find the right size are
-// also the warm-up.
+// rate times whole calls, so that no work is in flight at either end. Each call is a
+// whole number of rounds, since a partial round takes as long as a full one. The short
+// calls that find the right size are also the warm-up.
 func rate(least time.Duration, round uint64, hash func(n uint64) (time.Duration, error)) (cli.Rate, error) {
 	var hashes uint64
 	var total time.Duration

@@ -9,7 +9,7 @@ import (
 	"github.com/powhash/powhash/examples/internal/cli"
 )
 
-// buildLogEvery is the least time between two lines about builds, their ends aside.
+// buildLogEvery is the least time between two lines of progress. The end of a build is always logged.
 const buildLogEvery = 2 * time.Second
 
 // A buildLog shows the progress of one Hasher's builds.
@@ -25,7 +25,7 @@ type buildLog struct {
 func (b *buildLog) report(p powhash.Progress) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	// Each call that waits for a build reports it, so the same may come twice.
+	// Each call that waits for a build reports it, so the same progress may come twice.
 	if p == b.shown || p.Done < p.Total && time.Since(b.last) < buildLogEvery {
 		return
 	}

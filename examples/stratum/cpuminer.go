@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// synonyms are cpuminer-opt's names for flags that have another here.
+// synonyms are cpuminer-opt's names for flags that have another name here.
 var synonyms = map[string]string{
 	"algo": "algorithm", "key": "param-key", "cert": "ca", "T": "timeout",
 	"f": "diff-factor", "diff": "diff-factor", "protocol": "protocol-dump",

@@ -131,8 +131,8 @@ func (m *miner) skip(a *assignment, reason error) {
 
 // search takes pieces of the job until none is left or the job ends.
 //
-// It needs no Prepare. Search builds the job's epoch, starts on the next as the chain nears
-// it, and frees the last when memory is short. A job that ends throws no build away.
+// It needs no Prepare. Search builds the job's epoch, starts on the next epoch as the chain nears
+// it, and frees the previous epoch when memory is short. A job that ends throws no build away.
 func (w *worker) search(a *assignment) error {
 	for {
 		ctx, release := w.monitor.whileCool(a.Context)

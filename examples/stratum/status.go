@@ -19,7 +19,8 @@ import (
 // maxReasons is how many reasons for refusals are counted apart.
 const maxReasons = 16
 
-// figures are left out of a reason, or each "low difficulty share of 0.3" would be another.
+// figures matches the numbers that are left out of a reason. Otherwise each "low difficulty
+// share of 0.3" would be counted as a reason of its own.
 var figures = regexp.MustCompile(`\b\d[\w.+-]*`)
 
 // status tells the operator how the mining goes. It is the pools' Tally.

@@ -32,9 +32,9 @@ func readTrust(file string) (t trust, err error) {
 	return t, nil
 }
 
-// config accepts a pool that shows one of these very certificates, whatever that names:
-// those that pools sign themselves often have only a common name, which Go does not read.
-// Any other must name the host, and lead to one of these.
+// config accepts a pool that shows a certificate of -ca itself, whatever host it names: a
+// self-signed certificate often has only a common name, which Go does not read. Any other
+// certificate must name the host, and chain to a certificate of -ca.
 func (t trust) config(host string) *tls.Config {
 	if t == nil {
 		return &tls.Config{ServerName: host}

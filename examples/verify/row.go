@@ -142,7 +142,7 @@ func parseMix(line []byte) (mix []byte, err error) {
 	return mix, nil
 }
 
-// explainJSON speaks of fields, where package json speaks of Go's types.
+// explainJSON rewords an error of package json to name the row's field, and not a Go type.
 func explainJSON(err error) error {
 	const oneObject = "each line must be one whole object"
 	var wrong *json.UnmarshalTypeError

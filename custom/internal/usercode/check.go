@@ -127,7 +127,8 @@ func (c *Code) WrongSearch(d powhash.Device, want engine.Answer) error {
 	return c.wrongOn(d, " in a search, though not in a batch", c.describe(want)+line("guess", undefinedBehaviour))
 }
 
-// wrongOn is ErrUnavailable, as is a built-in kernel's failed self-test.
+// wrongOn returns the error for a Kernel that is wrong on a device. It is ErrUnavailable, like
+// a built-in kernel's failed self-test.
 func (c *Code) wrongOn(d powhash.Device, when, details string) error {
 	text := fmt.Sprintf("custom: the Kernel of %s disagrees with Sum on %q through %s%s\n%s", c.Layout.Name, d.Name, d.Backend, when, details)
 	return reworded{text, powhash.ErrUnavailable}

@@ -65,7 +65,8 @@ func (c *Code) Job(header []byte) (_ []uint32, err error) {
 	return slices.Clip(job), nil
 }
 
-// badJob counts as a panic, which a Verifier takes to be about one header, and not its whole batch.
+// badJob returns the kind of error that a panic gives, so that a Verifier fails only that
+// header and not its whole batch.
 func (c *Code) badJob(words int, rule string) error {
 	text := fmt.Sprintf("custom: the Precompute of %s gave a job of %d words, but %s", c.Layout.Name, words, rule)
 	return reworded{text, link.ErrPanicked}
@@ -102,7 +103,7 @@ func Words(b []byte) []uint32 {
 	return words
 }
 
-// A reworded error has a cause whose own text is left out.
+// A reworded error wraps a cause for errors.Is, but prints a text of its own.
 type reworded struct {
 	text  string
 	cause error

@@ -18,7 +18,7 @@ var (
 	entryPointWarning = regexp.MustCompile(`(?m)^.*Warning: Function powhash_.*\n`)
 )
 
-// hints turn the compilers' words for the usual mistakes into the contract's.
+// hints explain the compilers' messages for the usual mistakes, in the terms of the Kernel's contract.
 var hints = []struct {
 	symptom *regexp.Regexp
 	mend    string

@@ -137,8 +137,8 @@ func (m mismatch) otherNonce() string {
 	return ""
 }
 
-// someWords counts only words that are right and have both kinds of bit, since a narrow
-// digest's other words are always right.
+// someWords reports a digest that is right in only some words. It ignores words of all zeros
+// or all ones, since those pad a short digest and are always right.
 func (m mismatch) someWords() string {
 	got, want := m.got.LE(), m.want.Digest.LE()
 	gotWords := Words(got[:])

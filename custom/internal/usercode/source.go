@@ -35,7 +35,7 @@ type Source struct {
 	InBuffer  bool // the scan takes the job in a buffer, and not as an argument
 
 	name     string
-	ownLines int // those of Text that come before the Kernel
+	ownLines int // the lines of Text that come before the Kernel
 }
 
 // Source puts the prelude and the entry points before the Kernel.
@@ -58,14 +58,15 @@ func (c *Code) Source(device driver.Props) (Source, error) {
 		own += "#define JOB_IN_BUFFER\n"
 	}
 	own = hideNames(own + gpu.Prelude(device) + entryPoints)
-	// With a file name of its own the prelude passes for a header, about whose unused functions NVRTC does not warn.
+	// NVRTC does not warn about a header's unused functions, and takes the prelude for a header
+	// if it has a file name of its own.
 	own = "#line 2 \"prelude\"\n" + own + "#line 1 \"Kernel\"\n"
 	s.Text, s.ownLines = own+c.Kernel+"\n", strings.Count(own, "\n")
 	return s, nil
 }
 
-// hideNames gives the functions that are not promised a prefix, and ends by undefining
-// such macros. So a Kernel may have its own increment or WARP, whatever the prelude gains.
+// hideNames adds a prefix to the prelude's private functions, and undefines its private
+// macros at the end. So a Kernel may have its own increment or WARP, whatever the prelude gains.
 func hideNames(source string) string {
 	var before, after strings.Builder
 	for _, name := range unpromised(functionPattern, source) {

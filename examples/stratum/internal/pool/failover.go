@@ -35,7 +35,8 @@ type failover struct {
 type pool struct {
 	Address
 
-	// Each call keeps the pool's goroutine connected for as long as that context lasts.
+	// calls carries a context each time that the pool is called in. The pool's goroutine
+	// stays connected until that context ends.
 	calls cli.Latest[context.Context]
 
 	// The failover's lock guards these fields.
@@ -193,7 +194,7 @@ func (f *failover) stayConnected(ctx context.Context, p *pool) {
 	}
 }
 
-// noteEnd takes what a connection has shown, and returns the wait before the next.
+// noteEnd records a connection's outcome, and returns the wait before the next connection.
 func (f *failover) noteEnd(s *session, err error, now time.Time) (wait time.Duration) {
 	p := s.pool
 	if s.ctx.Err() != nil { // the miner left, which says nothing against the pool

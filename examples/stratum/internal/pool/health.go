@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// A long run has at least this many refusals, and lasts at least Times.LongRun. A count
-	// alone would be a new block's stale shares on a fast rig, and a time alone two unlucky
-	// shares on a slow rig.
+	// A long run has at least this many refusals, and lasts at least Times.LongRun. A fast
+	// rig reaches the count with the stale shares of one new block, and a slow rig reaches
+	// the time with two unlucky shares, so neither limit is enough alone.
 	refusalsInALongRun = 10
 
 	// A pool whose run is already long may refuse this many shares on each new connection.

@@ -55,7 +55,7 @@ type unfitEpoch struct {
 	reason error
 }
 
-// takeJob is told whether the job is the answer to a poll, which may well bring nothing new.
+// takeJob handles a job from the pool. It ignores the answer to a poll if that repeats the last job.
 func (s *session) takeJob(params rpc.Value, polled bool) error {
 	s.lastPoll = time.Now()
 	if polled && bytes.Equal(params, s.lastParams) {
@@ -135,7 +135,7 @@ func (s *session) dropJob(reason error) {
 	s.withdraw(0)
 }
 
-// decline runs on a worker's goroutine.
+// decline tells the session that no device can mine the offer. It runs on a worker's goroutine.
 func (o *offer) decline(reason error) {
 	select {
 	case o.session.declined <- unfitEpoch{o.job.Seed, reason}:

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// With this many shares unanswered, the workers wait with the next.
+	// With this many shares unanswered, the workers wait before they submit more.
 	// foundation-stratum hangs up when over 10 KiB arrive while it is busy.
 	maxUnanswered = 16
 
-	// farewell is how long a pool that is being left has, to answer the last shares.
+	// farewell is how long the miner waits for the answers to its last shares when it leaves a pool.
 	farewell = 5 * time.Second
 )
 
@@ -76,7 +76,7 @@ func (f *failover) newSession(ctx context.Context, p *pool) *session {
 	return s
 }
 
-// run returns why the connection ended.
+// run connects, handles messages and shares, and returns why the connection ended.
 func (s *session) run(port string) (err error) {
 	var running cli.Group
 	defer running.Wait()

@@ -21,7 +21,7 @@ type share struct {
 	onlyBlock bool // the digest does not meet the pool's target
 }
 
-// submit runs on a worker's goroutine.
+// submit hands a share to the offer's session. It runs on a worker's goroutine.
 func (o *offer) submit(digest powhash.Digest, r rpc.Request) {
 	found := share{offer: o, request: r, digest: digest, block: o.blockTarget.MetBy(digest), onlyBlock: !o.shareTarget.MetBy(digest)}
 	select {
@@ -71,7 +71,7 @@ func (s *session) handleVerdict(m rpc.Message, r sent) error {
 	}
 	switch {
 	case loggedOut.has(why):
-		// Only a new connection also mends a lost subscription.
+		// Logging in again would not restore a lost subscription, but a new connection does.
 		return fmt.Errorf("the pool has forgotten the login: %s", s.quote(why.Text))
 	case found.onlyBlock && s.wantsBlocks && !tooLate.has(why):
 		s.Log.Print("this pool takes no block below its difficulty, so the miner will keep to that")

@@ -16,7 +16,7 @@ const missesForgiven = 3
 // user. The first trial has the dialect of the next connection.
 type trials []*trial
 
-// A trial is what a pool has made of one dialect.
+// A trial records how a pool has responded to one dialect.
 type trial struct {
 	dialect  dialect.Dialect
 	gaveWork bool   // some connection gave a job that could be mined
@@ -67,7 +67,7 @@ func (t trials) probe(times Times) time.Duration {
 // noteLogin takes back the refusals in the current dialect, since the pool has taken the login.
 func (t trials) noteLogin() { t[0].refusals, t[0].certain = 0, false }
 
-// note takes the end of a connection, and chooses the dialect for the next.
+// note records how a connection ended, and chooses the dialect for the next.
 func (t trials) note(o outcome) {
 	current, others := t[0], t[1:]
 	current.tries++

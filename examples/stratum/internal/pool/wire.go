@@ -93,7 +93,7 @@ func (w *wire) receive(messages chan<- rpc.Message, closed <-chan struct{}) erro
 // quote makes a pool's text fit for the log.
 func (w *wire) quote(text string) string { return fmt.Sprintf("%.300q", w.withoutPassword(text)) }
 
-// withoutPassword is for pools that repeat the login in an error.
+// withoutPassword hides the password in a text, since some pools repeat the login in an error.
 func (w *wire) withoutPassword(text string) string {
 	password := w.address.Password
 	if text == password && text != "" {
@@ -103,7 +103,7 @@ func (w *wire) withoutPassword(text string) string {
 	for _, quoted := range []string{string(inJSON), strconv.Quote(password), `"` + password + `"`} {
 		if len(password) >= 4 {
 			text = strings.ReplaceAll(text, quoted[1:len(quoted)-1], hiddenPassword)
-		} else if password != "" { // such as x, which is in any text
+		} else if password != "" { // a short password, such as x, may occur in any text
 			text = strings.ReplaceAll(text, quoted, `"`+hiddenPassword+`"`)
 		}
 	}
