@@ -37,7 +37,8 @@ type Config struct {
 	//
 	// Set or not, it is capped by what the process's or its container's limit leaves
 	// beside other Hashers and processes. Lanes and threads are fitted to that once,
-	// by New, and each epoch when it is built.
+	// by New, and each epoch when it is built. If MaxMemory is zero or more than the limit
+	// leaves, lanes and threads shrink to two thirds of that, so that later Hashers open too.
 	MaxMemory int64
 
 	// DeviceMemory limits the bytes of buffers on the Device, the driver's context and

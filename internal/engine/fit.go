@@ -25,8 +25,18 @@ type budget struct {
 
 func maxMemory(c powhash.Config) int64 { return cmp.Or(c.MaxMemory, defaultMemory) }
 
-func budgetOf(c powhash.Config) budget {
-	if available := mem.Available(); available < maxMemory(c) {
+// budgetOf grants a MaxMemory that is set and fits the process's limit. Otherwise it leaves
+// a third of what is available to later Hashers, as far as this one can open without that.
+func (a *Algorithm) budgetOf(c powhash.Config) budget {
+	available := mem.Available()
+	if c.MaxMemory == 0 || c.MaxMemory > available {
+		share := available - available/3
+		for _, b := range a.backends {
+			share = max(share, leastScratch(b, c))
+		}
+		available = min(available, share)
+	}
+	if available < maxMemory(c) {
 		return budget{available, "the limit on the process's memory leaves"}
 	}
 	return budget{maxMemory(c), "MaxMemory is"}

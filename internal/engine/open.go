@@ -111,7 +111,7 @@ func checkConfig(c powhash.Config) error {
 // chooses again if another Hasher has taken the memory meanwhile.
 func (a *Algorithm) chooseAndPromise(ctx context.Context, c powhash.Config, promise *mem.Promise) (choice, budget, error) {
 	for {
-		limit := budgetOf(c)
+		limit := a.budgetOf(c)
 		chosen, err := a.choose(ctx, c, limit)
 		if err != nil || promise.Make(chosen.totalScratch()) {
 			return chosen, limit, err

@@ -180,6 +180,7 @@ func TestHashersShareTheProcessLimit(t *testing.T) {
 	hash(second)
 	hash(third)
 	first.Close()
+	second.Close()
 	open(8).Close() // and what it never mapped is given back
 	open(8)
 }

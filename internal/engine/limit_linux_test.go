@@ -1,0 +1,76 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/mem"
+	"github.com/powhash/powhash/internal/testing/conformance"
+	"github.com/powhash/powhash/scrypt"
+)
+
+// leaveAvailable makes it seem that other Hashers have been promised all but so many bytes.
+func leaveAvailable(t *testing.T, bytes int64) {
+	limitMemory(t, uint64(bytes)+500<<20)
+	var others mem.Promise
+	t.Cleanup(others.Cancel)
+	for mem.Available() > bytes {
+		others.Make(1 << 20)
+	}
+}
+
+// veriumLanes opens a Hasher that has 128 MiB in each lane, and returns the lanes of all its threads.
+func veriumLanes(t *testing.T, c powhash.Config) int {
+	t.Helper()
+	info := conformance.Open(t, scrypt.Verium, c).Info()
+	return info.Threads * info.Lanes
+}
+
+func TestLaterHashersOpenWithFewerLanes(t *testing.T) {
+	for name, maxMemory := range map[string]int64{"default": 0, "past the limit": 1 << 40} {
+		t.Run(name, func(t *testing.T) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+			leaveAvailable(t, 1120<<20)
+			c := powhash.Config{MaxMemory: maxMemory}
+			if first, second, third := veriumLanes(t, c), veriumLanes(t, c), veriumLanes(t, c); first != 5 || second != 2 || third != 1 {
+				t.Errorf("they have %d, %d and %d lanes, want 5, 2 and 1", first, second, third)
+			}
+		})
+	}
+}
+
+func TestLimitGrantsWhatIsAskedForAndFits(t *testing.T) {
+	for name, c := range map[string]powhash.Config{"MaxMemory": {MaxMemory: 1 << 30}, "Threads": {Threads: 8}} {
+		t.Run(name, func(t *testing.T) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+			leaveAvailable(t, 1400<<20)
+			if lanes := veriumLanes(t, c); lanes != 8 {
+				t.Errorf("it has %d lanes, want 8", lanes)
+			}
+		})
+	}
+}
+
+func TestFailedNewKeepsNoMemory(t *testing.T) {
+	leaveAvailable(t, 1000<<20)
+	for name, c := range map[string]powhash.Config{
+		"device": {Threads: 4, Device: powhash.Device{Backend: "none"}},
+		"CPU":    {CPUs: []int{1 << 20, 1 << 20, 1 << 20, 1 << 20}},
+	} {
+		_, err := scrypt.Verium.New(context.Background(), c)
+		if left := mem.Available(); !errors.Is(err, powhash.ErrUnavailable) || left < 750<<20 {
+			t.Errorf("with no such %s: %v, and %v is available", name, err, mem.Size(left))
+		}
+	}
+}
+
+func TestRefusedCPUSuggestsTaskset(t *testing.T) {
+	_, err := scrypt.Litecoin.New(context.Background(), powhash.Config{CPUs: []int{1 << 20}})
+	if err == nil || !strings.Contains(err.Error(), "taskset") {
+		t.Errorf("got %v", err)
+	}
+}
