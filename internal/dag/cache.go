@@ -47,7 +47,7 @@ func CacheCount() int { return caches.Len() }
 
 // newCache reads a light cache from dir, or else builds it.
 func newCache(ctx context.Context, key cacheKey, dir cachefile.Dir, b builder, progress *epoch.Progress) (*lightCache, error) {
-	region, err := mem.Map(int64(key.rows) * RowSize)
+	region, err := mem.MapWithinLimit(int64(key.rows) * RowSize)
 	if err != nil {
 		return nil, err
 	}

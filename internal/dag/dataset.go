@@ -28,7 +28,7 @@ type dataset struct {
 // NewDataset implements [epoch.Source].
 func (s *source) NewDataset(cache epoch.Data) (epoch.Dataset, error) {
 	light := Of(cache)
-	region, err := mem.Map(int64(light.Entries.n) * s.entrySize())
+	region, err := mem.MapWithinLimit(int64(light.Entries.n) * s.entrySize())
 	if err != nil {
 		return nil, err
 	}

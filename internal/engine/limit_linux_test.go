@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/ethash"
 	"github.com/powhash/powhash/internal/mem"
 	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/scrypt"
@@ -73,4 +74,23 @@ func TestRefusedCPUSuggestsTaskset(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "taskset") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func openEthash(t *testing.T) powhash.Hasher {
+	return conformance.Open(t, ethash.Ethash, powhash.Config{})
+}
+
+func hashInEpoch(h powhash.Hasher, epoch uint64) error {
+	_, err := h.Hash(context.Background(), ethash.NewWork([32]byte{}, 0, epoch*30_000))
+	return err
+}
+
+// The second Hasher plans to evict its cache, but the first keeps that in memory.
+func TestBuildTakesNoMemoryThatOthersHave(t *testing.T) {
+	first, second := openEthash(t), openEthash(t)
+	if err := errors.Join(hashInEpoch(first, 1), hashInEpoch(second, 1)); err != nil {
+		t.Fatal(err)
+	}
+	leaveAvailable(t, 4<<20)
+	blamesTheProcessLimit(t, hashInEpoch(second, 0))
 }

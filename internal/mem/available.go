@@ -18,8 +18,10 @@ func Available() int64 {
 	return available()
 }
 
+func unpromised() int64 { return max(headroom()-ledger.promised, 0) }
+
 func available() int64 {
-	left := max(headroom()-ledger.promised, 0)
+	left := unpromised()
 	// Some is left for Go's heap, which the same limit holds.
 	return left - min(max(left/16, 32<<20), left/2)
 }

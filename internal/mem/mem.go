@@ -21,7 +21,30 @@ type Region struct {
 }
 
 // Map returns a Region of the given size, or an error that wraps ErrMemory.
+// The caller has a [Promise] for it, or needs little.
 func Map(size int64) (Region, error) {
+	ledger.Lock()
+	defer ledger.Unlock()
+	return mapAndRecord(size)
+}
+
+// MapWithinLimit is Map for memory that has no [Promise]. It checks the process's limit and maps
+// in one step, since builds that start together have all been told of the same headroom. Less
+// than a huge page is never refused, so that a self-test passes during a spike.
+func MapWithinLimit(size int64) (Region, error) {
+	ledger.Lock()
+	defer ledger.Unlock()
+	if size >= HugePage {
+		if left := unpromised(); size > left {
+			needed, had := Shortfall(size, left)
+			return Region{}, fmt.Errorf("%w: mapping %s, and the limit on the process's memory leaves %s", powhash.ErrMemory, needed, had)
+		}
+	}
+	return mapAndRecord(size)
+}
+
+// mapAndRecord is Map with the ledger locked.
+func mapAndRecord(size int64) (Region, error) {
 	if size == 0 {
 		return Region{}, nil
 	}
@@ -32,8 +55,6 @@ func Map(size int64) (Region, error) {
 	if err != nil {
 		return Region{}, fmt.Errorf("%w: mapping %s: %w", powhash.ErrMemory, Size(size), err)
 	}
-	ledger.Lock()
-	defer ledger.Unlock()
 	ledger.regions[&r.mapping[0]] = r.Bytes
 	return r, nil
 }
