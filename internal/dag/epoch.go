@@ -74,6 +74,12 @@ func (s *source) Sizes(number uint64) (cache, dataset int64) {
 	return cache, dataset
 }
 
+// IsShared implements [epoch.Source].
+func (s *source) IsShared(number uint64) bool {
+	size, _ := s.bounds(number)
+	return caches.Has(cacheKey{number, primeUpTo(uint32(size / RowSize))})
+}
+
 func (s *source) reporter(task string, number uint64) epoch.Report {
 	return func(done, total uint64) {
 		s.setup.Progress(powhash.Progress{Task: task, Epoch: s.Schedule.ChainEpoch(number), Done: done, Total: total})

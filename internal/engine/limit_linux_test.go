@@ -94,3 +94,14 @@ func TestBuildTakesNoMemoryThatOthersHave(t *testing.T) {
 	leaveAvailable(t, 4<<20)
 	blamesTheProcessLimit(t, hashInEpoch(second, 0))
 }
+
+func TestSharedCacheCountsOnceAgainstTheLimit(t *testing.T) {
+	first, second, third := openEthash(t), openEthash(t), openEthash(t)
+	if err := hashInEpoch(first, 0); err != nil {
+		t.Fatal(err)
+	}
+	leaveAvailable(t, 4<<20)
+	if err := errors.Join(hashInEpoch(second, 0), third.Prepare(context.Background(), 0, 0)); err != nil {
+		t.Error(err)
+	}
+}

@@ -55,7 +55,7 @@ func (s *Store) addDataset(cache *part, evictable func(*part) bool) error {
 
 // evictFor evicts what it must for a new part, or nothing if that would not be enough.
 func (s *Store) evictFor(added *part, evictable func(*part) bool) error {
-	total := s.costOf(func(p *part) bool { return !evictable(p) }).with(added)
+	total := s.withNew(s.costOf(func(p *part) bool { return !evictable(p) }), added)
 	if s.limit.allows(total) {
 		s.readCeiling()
 	}

@@ -93,6 +93,8 @@ func (fakeSource) EpochAt(height uint64) (_, _ uint64, _ error) {
 
 func (s fakeSource) Sizes(uint64) (_, _ int64) { return 1, s.datasetSize }
 
+func (fakeSource) IsShared(uint64) bool { return false }
+
 func (f *fake) allocate(live map[uint64]int, number uint64, size int64) *fakeData {
 	f.locked(func() {
 		live[number]++

@@ -18,7 +18,10 @@ type Limit struct {
 }
 
 // A cost is the memory of some parts.
-type cost struct{ bytes, largestDataset int64 }
+type cost struct {
+	bytes, largestDataset int64
+	shared                int64 // the bytes of new caches that another Hasher already holds
+}
 
 func (c cost) with(p *part) cost {
 	if p.isDataset() {
@@ -27,9 +30,29 @@ func (c cost) with(p *part) cost {
 	return c.withCache(p.size)
 }
 
-func (c cost) withCache(size int64) cost { return cost{c.bytes + size, c.largestDataset} }
+func (c cost) withCache(size int64) cost { return cost{c.bytes + size, c.largestDataset, c.shared} }
 
-func (c cost) withDataset(size int64) cost { return cost{c.bytes + size, max(c.largestDataset, size)} }
+func (c cost) withDataset(size int64) cost {
+	return cost{c.bytes + size, max(c.largestDataset, size), c.shared}
+}
+
+// withNew adds a part that the Store does not hold yet.
+func (s *Store) withNew(c cost, added *part) cost {
+	if !added.isDataset() {
+		c.shared += s.sharedBytes(added.number)
+	}
+	return c.with(added)
+}
+
+// sharedBytes returns the size of an epoch's cache if the process has that already, or else zero.
+// Such a cache counts towards each holder's MaxMemory, but only once towards the process's limit.
+func (s *Store) sharedBytes(number uint64) int64 {
+	if !s.source.IsShared(number) {
+		return 0
+	}
+	size, _ := s.source.Sizes(number)
+	return size
+}
 
 // exempt returns the bytes of a cost that do not count against the Limit's Bytes.
 func (l Limit) exempt(c cost) int64 {
@@ -50,13 +73,14 @@ func (s *Store) readCeiling() int64 {
 
 // fits trusts the last ceiling for a yes, but not for a no: that may be from a brief spike.
 func (s *Store) fits(c cost) bool {
-	return s.limit.allows(c) && (c.bytes <= s.ceiling.Load() || c.bytes <= s.readCeiling())
+	needed := c.bytes - c.shared
+	return s.limit.allows(c) && (needed <= s.ceiling.Load() || needed <= s.readCeiling())
 }
 
 func (s *Store) shortage(c cost, purpose string) error {
 	reason, allowed := "MaxMemory allows", s.limit.Bytes+s.limit.exempt(c)
 	if s.limit.allows(c) {
-		reason, allowed = "the limit on the process's memory leaves", s.ceiling.Load()
+		reason, allowed = "the limit on the process's memory leaves", s.ceiling.Load()+c.shared
 	}
 	needed, had := mem.Shortfall(c.bytes, allowed)
 	return fmt.Errorf("%w: %s needs %v %s, and %s %v", powhash.ErrMemory, s.name, needed, purpose, reason, had)
@@ -76,7 +100,7 @@ func isAny(*part) bool { return true }
 
 // fitsBesideLeaving reports whether a new part need not wait for any memory to be freed.
 func (s *Store) fitsBesideLeaving(added *part) bool {
-	total := s.costOf(isAny).with(added)
+	total := s.withNew(s.costOf(isAny), added)
 	for p := range s.leaving {
 		total = total.with(p)
 	}
@@ -92,7 +116,10 @@ func (s *Store) Number(height uint64) (uint64, error) {
 	}
 	cache, dataset := s.source.Sizes(number)
 	if total := (cost{}).withCache(cache).withDataset(dataset); !s.fits(total) {
-		return 0, s.shortage(total, fmt.Sprint("for height ", height))
+		total.shared = s.sharedBytes(number) // asked only now, since every hash comes through here
+		if !s.fits(total) {
+			return 0, s.shortage(total, fmt.Sprint("for height ", height))
+		}
 	}
 	return number, nil
 }

@@ -147,6 +147,9 @@ func (s *Store) list(stays func(*part) bool, spans ...link.Span) (numbers []uint
 				if held == nil || !stays(held) {
 					total = total.withCache(cacheSize)
 				}
+				if held == nil {
+					total.shared += s.sharedBytes(number)
+				}
 			}
 			if isFirst && !hasDataset[number] && (held == nil || held.dataset == nil || !stays(held.dataset)) {
 				total = total.withDataset(datasetSize)

@@ -87,6 +87,13 @@ func (s *Shared[K, T]) leave(key K, b *build[T]) {
 	}
 }
 
+// Has reports whether a key has users.
+func (s *Shared[K, T]) Has(key K) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.builds[key] != nil
+}
+
 // Len returns how many keys have users.
 func (s *Shared[K, T]) Len() int {
 	s.mu.Lock()

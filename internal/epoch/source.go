@@ -59,6 +59,10 @@ type Source interface {
 	// size is zero if the Hasher holds only light caches.
 	Sizes(number uint64) (cache, dataset int64)
 
+	// IsShared reports whether the process holds or is building an epoch's light cache, so
+	// that Build would take no more memory. It does no real work.
+	IsShared(number uint64) bool
+
 	// Build makes a light cache. It must return soon after ctx ends.
 	Build(ctx context.Context, number uint64) (Data, error)
 

@@ -72,6 +72,9 @@ func (e *Epochs) Sizes(uint64) (cache, dataset int64) {
 	return EpochSize, DatasetSize
 }
 
+// IsShared implements [epoch.Source].
+func (*Epochs) IsShared(uint64) bool { return false }
+
 // Build implements [epoch.Source].
 func (e *Epochs) Build(ctx context.Context, number uint64) (epoch.Data, error) {
 	if e.Building != nil {
