@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/powhash/powhash/internal/link"
 )
@@ -60,6 +61,9 @@ func (s *Store) evictFor(added *part, evictable func(*part) bool) error {
 		s.readCeiling()
 	}
 	if !s.fits(total) {
+		if added.isDataset() && s.limit.allows(total) {
+			added.cache.refused = time.Now()
+		}
 		return s.shortage(total, fmt.Sprintf("for epoch %d beside those that are prepared or in use", added.number))
 	}
 	// The evictable parts are taken back in order of worth, each if it still fits.

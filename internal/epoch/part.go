@@ -3,6 +3,7 @@ package epoch
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/powhash/powhash/internal/link"
 )
@@ -46,6 +47,9 @@ type part struct {
 	datasetFailed bool // hashes do not try to start the dataset again
 	nearedEnd     bool // a hash in the epoch's last quarter has tried to start the next cache
 	preparedNext  bool // a Prepare has started the next cache
+
+	// refused is when the process's limit last left too little for the dataset.
+	refused time.Time
 }
 
 func (p *part) isDataset() bool { return p.cache != nil }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/powhash/powhash/internal/link"
 )
@@ -12,6 +13,10 @@ import (
 // earlier epoch may replace it. Late shares must not pull the dataset back, but neither
 // may one absurd height keep it for ever.
 const staleAfter = 1024
+
+// retryAfter is how long hashes do without a dataset that the process's limit has refused.
+// Reading that limit is too slow to do for each hash.
+const retryAfter = time.Second
 
 // A Store holds one Hasher's epochs: those that calls are using, the prepared range, and,
 // as far as they fit, some spares and the next cache. It is safe for concurrent use.
@@ -105,6 +110,9 @@ func (s *Store) ForHash(ctx context.Context, height uint64) (Lease, error) {
 // wantsDataset reports whether a hash that finds only this cache should start its dataset.
 func (s *Store) wantsDataset(cache *part) bool {
 	if cache.dataset != nil || cache.datasetFailed || !s.hasDatasets(cache.number) {
+		return false
+	}
+	if time.Since(cache.refused) < retryAfter {
 		return false
 	}
 	if s.prepared[cache.number] {
