@@ -109,6 +109,11 @@ type Info struct {
 	// An integrated GPU's hashes in flight count only as far as they fit now.
 	WantMemory int64
 
+	// MaxMemory is what lanes and threads were fitted to: Config.MaxMemory or its default, as
+	// the process's or its container's limit capped it in New. If it is less than WantMemory,
+	// they have shrunk. It too is zero for an algorithm with epochs.
+	MaxMemory int64
+
 	Hashes uint64 // computed so far, not counting self-tests and re-checks
 	Faults uint64 // device hits and samples that the CPU's re-check refused
 

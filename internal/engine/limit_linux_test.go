@@ -105,3 +105,17 @@ func TestSharedCacheCountsOnceAgainstTheLimit(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestInfoHasTheMaxMemoryThatWasGranted(t *testing.T) {
+	leaveAvailable(t, 900<<20)
+	for asked, want := range map[int64][2]int64{0: {400 << 20, 600 << 20}, 300 << 20: {300 << 20, 300 << 20}} {
+		h := conformance.Open(t, scrypt.Verium, powhash.Config{MaxMemory: asked})
+		if got := h.Info().MaxMemory; got < want[0] || got > want[1] {
+			t.Errorf("asked for %d, it has %d, want from %d to %d", asked, got, want[0], want[1])
+		}
+		h.Close()
+	}
+	if got := openEthash(t).Info().MaxMemory; got != 0 {
+		t.Errorf("with epochs it has %d", got)
+	}
+}

@@ -38,6 +38,7 @@ func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, 
 		return nil, err
 	}
 
+	granted := limit.bytes
 	h.life, h.end = context.WithCancel(context.Background())
 	var runner Runner
 	if c.Device != (powhash.Device{}) {
@@ -53,6 +54,9 @@ func (a *Algorithm) New(ctx context.Context, c powhash.Config) (powhash.Hasher, 
 		h.scratch.promise.Redeem(planned - chosen.totalScratch())
 	}
 	a.assemble(h, chosen, c, limit)
+	if !a.spec.HasDataset() {
+		h.info.MaxMemory = granted
+	}
 	if runner != nil {
 		h.useDevice(runner, h.setup(chosen, c))
 	}

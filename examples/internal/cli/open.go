@@ -34,8 +34,12 @@ func open(ctx context.Context, a powhash.Algorithm, c powhash.Config, spare int6
 	if err != nil {
 		return nil, err
 	}
-	if want, has := h.Info().WantMemory, cmp.Or(c.MaxMemory, libraryDefault); onCPU && want > has {
-		warn(fmt.Sprintf("%s wants %d MiB for its full rate, and has at most %d; see -max-memory", a.Name(), (want-1)>>20+1, has>>20))
+	if info := h.Info(); onCPU && info.WantMemory > info.MaxMemory {
+		hint := "see -max-memory"
+		if info.MaxMemory < cmp.Or(c.MaxMemory, libraryDefault) {
+			hint += ", and the process's or its container's memory limit"
+		}
+		warn(fmt.Sprintf("%s wants %d MiB for its full rate, and has at most %d; %s", a.Name(), (info.WantMemory-1)>>20+1, info.MaxMemory>>20, hint))
 	}
 	advice.advise(a, c.Device, warn)
 	return h, nil
