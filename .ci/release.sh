@@ -13,17 +13,18 @@ api() {
 	upgrade_steps
 }
 
-# A name that has left the API since the last release must be in the changelog's next one.
+# A name that has left the API since the last release needs its step under one heading of the next
+# release's changelog. A mention elsewhere would not do, since common names are in most releases.
 upgrade_steps() {
-	local release name
+	local release name heading="### Removed or changed"
 	release=$(sed -nE 's/^## v[0-9.]+ \(([0-9a-f]{7,})\)$/\1/p' CHANGELOG.md | sed -n 1p)
 	if ! git show "$release:.ci/api.txt" >"$scratch/released.txt"; then
 		echo "this clone lacks the last release, $release, so lost names are not checked"
 		return
 	fi
-	sed "/^## .*($release)/,\$d" CHANGELOG.md >"$scratch/next.md"
+	sed "/^## .*($release)/,\$d" CHANGELOG.md | sed -n "/^$heading\$/,/^#/p" >"$scratch/next.md"
 	for name in $(api_names "$scratch/released.txt" | grep -vxFf <(api_names .ci/api.txt) | cut -f 1); do
-		grep -qwF -- "$name" "$scratch/next.md" || fail "$name has changed or gone since $release, but CHANGELOG.md has no step for it"
+		grep -qwF -- "$name" "$scratch/next.md" || fail "$name has changed or gone since $release, but CHANGELOG.md has no step for it under \"$heading\""
 	done
 }
 
