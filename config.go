@@ -28,7 +28,7 @@ type Config struct {
 	//
 	// Threads must be 0 or len(CPUs). New copies the slice. It gives [ErrUnavailable]
 	// on systems other than Linux and Windows, or if a CPU is not allowed to the process.
-	// Close unpins the threads, and Go keeps them for other goroutines.
+	// On Linux, Close unpins the threads, and Go keeps them for other goroutines. On Windows they end.
 	CPUs []int
 
 	// MaxMemory limits the bytes of host memory used for hashing. Zero is
@@ -36,9 +36,10 @@ type Config struct {
 	// and then Threads if it is zero and CPUs is empty. See [Info.WantMemory].
 	//
 	// Set or not, it is capped by what the process's or its container's limit leaves
-	// beside other Hashers and processes. Lanes and threads are fitted to that once,
-	// by New, and each epoch when it is built. If MaxMemory is zero or more than the limit
-	// leaves, lanes and threads shrink to two thirds of that, so that later Hashers open too.
+	// beside other Hashers and, on Linux, other processes. New fits lanes and threads to
+	// that once, and sets their memory aside until Close. Each epoch is fitted when it is built.
+	// If MaxMemory is zero or more than the limit leaves, lanes and threads take at most two
+	// thirds of what it leaves, if they can shrink so far, so that later Hashers open too.
 	MaxMemory int64
 
 	// DeviceMemory limits the bytes of buffers on the Device, the driver's context and
@@ -74,7 +75,8 @@ type Config struct {
 
 	// Progress, if not nil, is called now and then during a build that takes
 	// seconds. It may be called from any goroutine, must return quickly, and
-	// must not call the Hasher.
+	// must not call the Hasher. It is silent for a cache that is shared or comes from
+	// disk: [Hasher.Prepare] and [Verifier.SetHeights] tell when a height is ready.
 	Progress func(Progress)
 }
 

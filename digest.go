@@ -14,7 +14,7 @@ import (
 //
 // Its text is 64 hex digits, most significant first, as block explorers print it.
 type Digest struct {
-	// Separate words travel in registers, where an array would not.
+	// Go passes separate words in registers, but an array on the stack.
 	w3, w2, w1, w0 uint64
 }
 

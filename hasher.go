@@ -59,7 +59,7 @@ type Hasher interface {
 	// long as work, and after an error it holds nothing of use.
 	//
 	// Unlike its Search, a device's HashBatch is not re-checked on the CPU,
-	// but for a rare sample that tells when the device has failed.
+	// apart from an occasional sample that tells when the device has failed.
 	HashBatch(ctx context.Context, work []Work, out []Result) error
 
 	// Search calls found with every solution of the job, once each, in nonce
@@ -86,14 +86,14 @@ type Hasher interface {
 	Info() Info
 
 	// Close ends running calls with ErrClosed, waits for them, and returns
-	// all memory, threads and device handles. Closing again does nothing.
+	// all memory, goroutines and device handles. Closing again does nothing.
 	Close() error
 }
 
 // Info describes a [Hasher].
 type Info struct {
-	Algorithm Algorithm // whose New made the Hasher
-	Backend   string    // of Search and HashBatch: one of Algorithm.Backends, "opencl" or "cuda"
+	Algorithm Algorithm // the Algorithm whose New made the Hasher
+	Backend   string    // what runs Search and HashBatch: one of Algorithm.Backends, "opencl" or "cuda"
 	Device    Device    // zero on a CPU backend
 
 	// Threads is the CPU threads, after shrinking to fit MaxMemory. A Verifier queues shares
@@ -106,7 +106,7 @@ type Info struct {
 
 	// WantMemory is the least MaxMemory at which neither lanes nor threads would have
 	// shrunk, or zero for an algorithm with epochs. So it is always safe to pass as MaxMemory.
-	// An integrated GPU's hashes in flight count only as far as they fit now.
+	// For an integrated GPU it includes only the scratch memory that the GPU was given.
 	WantMemory int64
 
 	// MaxMemory is what lanes and threads were fitted to: Config.MaxMemory or its default, as
@@ -114,7 +114,7 @@ type Info struct {
 	// they have shrunk. It too is zero for an algorithm with epochs.
 	MaxMemory int64
 
-	Hashes uint64 // computed so far, not counting self-tests and re-checks
+	Hashes uint64 // hashes computed so far, not counting self-tests and re-checks
 	Faults uint64 // device hits and samples that the CPU's re-check refused
 
 	// Memory is the bytes of host memory that the Hasher holds now, which Go's own statistics

@@ -13,7 +13,7 @@ type Work struct {
 	Height uint64
 }
 
-// set returns a copy of other, in the memory of w.
+// set returns a copy of other, which reuses the memory of w's header.
 func (w Work) set(other Work) Work { return Work{append(w.Header[:0], other.Header...), other.Height} }
 
 // A Result is the output of a hash.

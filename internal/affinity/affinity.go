@@ -22,8 +22,8 @@ func Go(cpu int, body func()) error {
 func run(cpu int, body func(), pinned chan<- error) {
 	runtime.LockOSThread()
 	if isMainThread() {
-		// Its affinity stands for the process's. While this goroutine holds it, the
-		// next must get another.
+		// The main thread's affinity is read as the process's, so it is never pinned. This
+		// goroutine keeps it locked, so that the new goroutine gets another thread.
 		defer runtime.UnlockOSThread()
 		other := make(chan error)
 		go run(cpu, body, other)
@@ -31,7 +31,8 @@ func run(cpu int, body func(), pinned chan<- error) {
 		return
 	}
 	defer func() {
-		// Otherwise the runtime ends the thread, so that nothing else runs pinned.
+		// A thread that cannot be unpinned stays locked. The runtime then ends it, so
+		// that no other goroutine runs pinned.
 		if unpin() {
 			runtime.UnlockOSThread()
 		}

@@ -21,7 +21,7 @@ type groupAffinity struct {
 	_     [3]uint16
 }
 
-// On Windows the process has an affinity apart from its first thread's.
+// On Windows the process's affinity is separate from its first thread's, so any thread may be pinned.
 func isMainThread() bool { return false }
 
 // pin numbers CPUs through Windows' groups, of up to 64 each, one after another.

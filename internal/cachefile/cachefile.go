@@ -49,9 +49,9 @@ func header(key string, size int64) []byte {
 }
 
 // Read reports whether it found a whole file with the key, which must name all
-// that the payload depends on. It reads the payload into room(size), and gives
-// up if that has another length. After a miss the room may hold anything.
-func (d Dir) Read(key string, room func(size int64) []byte) bool {
+// that the payload depends on. It reads the payload into buffer(size), and gives
+// up if that has another length. After a miss the buffer may hold anything.
+func (d Dir) Read(key string, buffer func(size int64) []byte) bool {
 	if d == "" {
 		return false
 	}
@@ -66,14 +66,14 @@ func (d Dir) Read(key string, room func(size int64) []byte) bool {
 		return false
 	}
 	defer func() { _ = f.Close() }()
-	if !decode(f, info.Size(), key, room) {
+	if !decode(f, info.Size(), key, buffer) {
 		return false
 	}
-	_ = os.Chtimes(path, time.Time{}, time.Now()) // the least recently used go first
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // prune removes the least recently used files first
 	return true
 }
 
-func decode(r io.Reader, fileSize int64, key string, room func(size int64) []byte) bool {
+func decode(r io.Reader, fileSize int64, key string, buffer func(size int64) []byte) bool {
 	size := fileSize - int64(len(header(key, 0))) - sha256.Size
 	if size < 0 {
 		return false
@@ -82,7 +82,7 @@ func decode(r io.Reader, fileSize int64, key string, room func(size int64) []byt
 	if !next(r, want) {
 		return false
 	}
-	payload := room(size)
+	payload := buffer(size)
 	if int64(len(payload)) != size {
 		return false
 	}

@@ -13,7 +13,7 @@ import (
 const (
 	sizeLimit = 2 << 30
 
-	// FiroPoW compiles a kernel for every block. Those must not push out a light
+	// FiroPoW compiles a kernel for every block. Those files must not evict a light
 	// cache, so only small files are limited in number.
 	countLimit = 256
 	small      = 8 << 20
@@ -27,9 +27,9 @@ const (
 // ours matches only what this package writes, since the folder may hold more.
 var ours = regexp.MustCompile(`^powhash-[0-9a-f]{32}\.cache(\.\d+\.partial)?$`)
 
-// prune removes the least recently used files, until the rest fit in room bytes
-// and leave a place for one more.
-func (d Dir) prune(room int64) {
+// prune removes the least recently used files, until the rest fit in limit bytes
+// and countLimit allows one more file.
+func (d Dir) prune(limit int64) {
 	entries, _ := os.ReadDir(string(d))
 	var files []fs.FileInfo
 	for _, entry := range entries {
@@ -47,8 +47,8 @@ func (d Dir) prune(room int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for i, file := range files {
-		room -= file.Size()
-		if room < 0 || i+1 >= countLimit && file.Size() < small {
+		limit -= file.Size()
+		if limit < 0 || i+1 >= countLimit && file.Size() < small {
 			d.remove(file)
 		}
 	}

@@ -22,7 +22,7 @@ var (
 	// AVX512 is AVX2 and the F, BW, DQ and VL parts of AVX-512.
 	AVX512 = AVX2 && cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL)
 
-	// AVX512CD is AVX512 and its count of leading zeros.
+	// AVX512CD is AVX512 and the CD part, which counts leading zeros.
 	AVX512CD = AVX512 && cpuid.CPU.Supports(cpuid.AVX512CD)
 
 	// BMI2 is BMI1 and BMI2.

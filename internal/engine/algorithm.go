@@ -14,12 +14,12 @@ type Algorithm struct {
 	traits
 	outer    powhash.Algorithm
 	spec     Spec
-	backends []Backend // for this machine's core
+	backends []Backend // the backends for this machine's CPU, fastest first
 }
 
 type traits = link.Traits // so that the field is not exported
 
-// NewAlgorithm returns what outer should embed.
+// NewAlgorithm returns the Algorithm for outer, the family's own type, to embed.
 func NewAlgorithm(outer powhash.Algorithm, spec Spec) Algorithm {
 	backends := spec.Backends(cpu.Host)
 	return Algorithm{link.NewTraits(backends[0].Sum != nil), outer, spec, backends}

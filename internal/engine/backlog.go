@@ -6,7 +6,7 @@ import "unsafe"
 // memory at an easy target.
 type backlog struct {
 	lookAhead int // chunks that each goroutine may finish while the caller is busy with an earlier one
-	chunkHits int // solutions to expect from a chunk, at most
+	chunkHits int // the most solutions that a chunk is sized to hold
 }
 
 var (
@@ -14,15 +14,15 @@ var (
 	smallestBacklog = backlog{lookAhead: 2, chunkHits: 16}
 )
 
-// hitSize is a hit and its candidate, in slices that may have twice the capacity that they use.
+// hitSize is the bytes of a hit and its candidate nonce, in slices that may have twice the capacity that they use.
 const hitSize = 2 * (int64(unsafe.Sizeof(hit{})) + 8)
 
 func (b backlog) size(goroutines int) int64 {
 	return int64(goroutines) * int64(b.lookAhead*b.chunkHits) * hitSize
 }
 
-// reserveBacklog takes up to half of the memory that is spare, which leaves some for
-// other searches. It takes the smallest backlog even if none is.
+// reserveBacklog takes up to half of the spare memory, which leaves some for other
+// searches. It takes the smallest backlog even if no memory is spare.
 func (h *hasher) reserveBacklog() (_ backlog, release func()) {
 	spare, goroutines := h.spare.Load(), h.executor().parallel
 	if h.epochs != nil {

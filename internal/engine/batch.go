@@ -12,7 +12,7 @@ import (
 // A batchKey is what inputs must have in common to go to a kernel together.
 type batchKey struct {
 	epochOrHeight uint64 // the epoch on a CPU, the height on a device
-	length        int    // of the header, on a device
+	length        int    // the header's length on a device, and zero on a CPU
 }
 
 func (h *hasher) HashBatch(ctx context.Context, work []powhash.Work, out []powhash.Result) (err error) {
@@ -52,7 +52,8 @@ func (h *hasher) checkBatch(work []powhash.Work) (uniform bool, err error) {
 		}
 		k, err := h.keyOf(w)
 		if err == nil && h.device != nil && (i == 0 || w.Height > highest) {
-			// Higher epochs need more memory, as a rule. An exception is refused when it is hashed.
+			// Only the highest height so far is checked, since later epochs are nearly always
+			// larger. A lower height that does not fit is refused when it is hashed.
 			highest, err = w.Height, h.device.Admit(w.Height, w.Height)
 		}
 		if err != nil {
@@ -130,7 +131,7 @@ func (h *hasher) hashUniform(ctx context.Context, work []powhash.Work, out []pow
 	return nil
 }
 
-// executor returns the one that runs Search and HashBatch.
+// executor returns the executor of Search and HashBatch: the device's, or else the CPU's.
 func (h *hasher) executor() *executor {
 	if h.device != nil {
 		return &h.device.executor

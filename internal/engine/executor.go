@@ -21,7 +21,7 @@ type executor struct {
 }
 
 // chunkSize returns how many of n inputs a goroutine should take at a time: an even
-// share, unless that would hold a worker too long, or is too little to wake one for.
+// share, but not so many that it holds a worker too long, nor too few to be worth waking a worker.
 func (e *executor) chunkSize(n int) int {
 	full := int(e.hashPace.Size())
 	share := max((n+e.parallel-1)/e.parallel, full/16)
@@ -45,7 +45,7 @@ func (e *executor) hashAll(ctx context.Context, b Batch) error {
 		}(ctx)
 	}
 	func() {
-		defer p.goroutines.Wait() // even if a user's hash ends this goroutine, since they write to b.Out
+		defer p.goroutines.Wait() // even if a user's hash ends this goroutine, since the others write to b.Out
 		p.work(ctx)
 	}()
 	if err := p.failure.Load(); err != nil {

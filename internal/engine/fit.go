@@ -20,13 +20,13 @@ type choice struct {
 // A budget is the host memory that a Hasher may use for scratch, as it is opened.
 type budget struct {
 	bytes  int64
-	source string // the start of a clause that gives bytes in an error
+	source string // what sets the budget, in an error's words, such as "MaxMemory is"
 }
 
 func maxMemory(c powhash.Config) int64 { return cmp.Or(c.MaxMemory, defaultMemory) }
 
 // budgetOf grants a MaxMemory that is set and fits the process's limit. Otherwise it leaves
-// a third of what is available to later Hashers, as far as this one can open without that.
+// a third of what is available to later Hashers, unless this Hasher needs it to open at all.
 func (a *Algorithm) budgetOf(c powhash.Config) budget {
 	available := mem.Available()
 	if c.MaxMemory == 0 || c.MaxMemory > available {
@@ -53,7 +53,7 @@ func wantMemory(b Backend, c powhash.Config) int64 {
 	return widest.scratchSize() * int64(wantedThreads(c))
 }
 
-// leastScratch is the least memory that fit can make do with.
+// leastScratch is the smallest budget with which fit succeeds.
 func leastScratch(b Backend, c powhash.Config) int64 {
 	narrowest := choice{backend: b, width: 1}
 	if len(b.Widths) > 0 {
@@ -63,7 +63,7 @@ func leastScratch(b Backend, c powhash.Config) int64 {
 }
 
 // fit chooses the width and the threads whose scratch memory fits MaxMemory. It gives
-// up lanes before threads, because a second core does more than a second lane.
+// up lanes before threads, because a second core adds more to the rate than a second lane.
 func fit(b Backend, spec *Spec, c powhash.Config, limit budget) (choice, error) {
 	chosen := choice{backend: b, width: 1, threads: wantedThreads(c)}
 	for _, width := range b.Widths {

@@ -25,9 +25,9 @@ type hasher struct {
 	end    context.CancelFunc
 	calls  sync.RWMutex
 	once   sync.Once
-	closed atomic.Bool // quicker to ask than life
+	closed atomic.Bool // says the same as life.Err, and is quicker to read
 
-	spare   atomic.Int64 // bytes of MaxMemory that neither scratch nor searches' hits have
+	spare   atomic.Int64 // bytes of MaxMemory not taken by scratch or by searches' backlogs
 	scratch scratchAccount
 	counts  link.Counters
 
@@ -55,7 +55,7 @@ func (h *hasher) enter() error {
 	return nil
 }
 
-// leave ends a call. Whatever Close interrupted, the call's error says so.
+// leave ends a call. If Close has begun, any error of the call becomes ErrClosed.
 func (h *hasher) leave(err *error) {
 	if *err != nil && h.life.Err() != nil {
 		*err = powhash.ErrClosed
@@ -71,8 +71,8 @@ func (h *hasher) untilClosed(ctx context.Context) (context.Context, context.Canc
 	return ctx, func() { forget(); cancel() }
 }
 
-// admitOnDevice refuses heights that the device, if any, cannot serve. Those are not worth
-// a build on the CPU.
+// admitOnDevice refuses heights that the device, if any, cannot serve, so that no light
+// cache is built for them.
 func (h *hasher) admitOnDevice(lo, hi uint64) error {
 	if h.device == nil || h.epochs == nil {
 		return nil

@@ -61,7 +61,7 @@ type Stop interface {
 // A Batch is inputs of valid but perhaps different lengths, all of one epoch.
 type Batch struct {
 	Work  []powhash.Work
-	Out   []powhash.Result // as long as Work; every field must be set
+	Out   []powhash.Result // has Work's length; the kernel must set every field
 	Epoch epoch.Data       // if the algorithm has epochs
 }
 

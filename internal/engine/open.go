@@ -74,7 +74,7 @@ func (a *Algorithm) openDevice(ctx context.Context, setup Setup) (Runner, error)
 }
 
 // shareWithGPU narrows the CPU's lanes and threads to what an integrated GPU has left of the
-// budget. The GPU may have one hash in flight even if that leaves too little.
+// budget. The GPU always gets one hash in flight, so the two may together exceed the budget.
 func (a *Algorithm) shareWithGPU(ctx context.Context, c powhash.Config, chosen choice, limit budget, taken int64) (choice, budget) {
 	if taken == 0 {
 		return chosen, limit
@@ -148,7 +148,7 @@ func (a *Algorithm) choose(ctx context.Context, c powhash.Config, limit budget) 
 	return choice{}, first
 }
 
-// assemble makes h a hasher for the CPU.
+// assemble gives h its Info, its CPU workers and its epoch store.
 func (a *Algorithm) assemble(h *hasher, chosen choice, c powhash.Config, limit budget) {
 	h.info = powhash.Info{Algorithm: a.outer, Backend: chosen.backend.Name, Threads: chosen.threads, Lanes: 1}
 	h.sum = chosen.backend.Sum

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// chunkTime is how long a call keeps a worker before others get their turn.
+	// chunkTime is how long a call keeps a worker before it must let other calls have it.
 	chunkTime = 2 * time.Millisecond
 
 	// pinnedChunkTime is longer, since each chunk is handed to the pinned thread and back,
@@ -26,15 +26,15 @@ const (
 	maxBatch = 1 << 16 // inputs in one call of a kernel
 )
 
-// A pool lends the CPU's workers for one chunk at a time. Callers are served in
-// turn, and get the worker that was used last, so memory is mapped only for as
-// many as ever run at once.
+// A pool lends the CPU's workers for one chunk at a time. Callers are served first come,
+// first served. Each gets the worker that was used last, so scratch is mapped only
+// for as many workers as ever run at once.
 type pool struct {
 	executor
 	choice
 	life     context.Context
 	spec     *Spec
-	turns    chan struct{}
+	turns    chan struct{} // a semaphore, with a slot for each worker
 	scanPace *pace.Pace
 	scratch  *scratchAccount
 
@@ -45,7 +45,7 @@ type pool struct {
 // A scratchAccount is a hasher's scratch memory: the CPU's, and an integrated GPU's.
 type scratchAccount struct {
 	mapped  atomic.Int64
-	promise mem.Promise // for the workers that have not run yet
+	promise mem.Promise // the scratch of workers that have not run yet
 }
 
 func (a *scratchAccount) noteMapped(size int64) {
@@ -74,7 +74,7 @@ func newPool(life context.Context, spec *Spec, chosen choice, cpus []int, scratc
 	return workers
 }
 
-// startThreads starts the pinned threads now, so that a CPU which cannot be had fails New.
+// startThreads starts the pinned threads now, so that New fails if a CPU is not allowed.
 func (p *pool) startThreads() error {
 	for _, w := range p.idle {
 		if err := w.thread.start(); err != nil {
@@ -85,7 +85,7 @@ func (p *pool) startThreads() error {
 }
 
 func (p *pool) borrow(ctx context.Context) (w *worker, err error) {
-	// Close need not be watched for: it makes every worker come back soon.
+	// This wait need not watch for Close, after which every worker is soon given back.
 	// The first try does not call ctx.Done, since that may allocate.
 	select {
 	case p.turns <- struct{}{}:
@@ -146,7 +146,7 @@ func (p *pool) hashChunk(ctx context.Context, b Batch) error {
 	if err := w.hash(b); err != nil {
 		return err
 	}
-	// Small batches are spread thinly until the pace shows that they are too quick for that.
+	// A small batch is split among all the workers, until the pace shows that its hashes are too quick to repay that.
 	p.hashPace.ObserveShort(uint64(len(b.Work)), time.Since(start))
 	return nil
 }
@@ -165,7 +165,7 @@ func (p *pool) scanChunk(ctx context.Context, r Range, c *chunk) error {
 	if err := w.scan(r, c); err != nil {
 		return err
 	}
-	// With more threads than cores, the wall clock is mostly other threads' turns.
+	// With more threads than cores, most of the wall time is spent yielding, so that is left out.
 	p.scanPace.Observe(r.Count, time.Since(start)-w.stopper.yielded)
 	return nil
 }

@@ -37,8 +37,8 @@ func (h *hasher) Prepare(ctx context.Context, lo, hi uint64) (err error) {
 	return h.device.prepare(ctx, h.epochs, span)
 }
 
-// A fitter is the [link.Fitter] of a hasher with epochs. It is a type of its own so that
-// users find no further method on the Hasher.
+// A fitter is the [link.Fitter] of a hasher with epochs. It is a separate type so that
+// the Hasher has no exported method beyond its interface.
 type fitter struct{ hasher *hasher }
 
 func (f fitter) Fits(spans ...link.Span) bool {

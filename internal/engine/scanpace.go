@@ -11,24 +11,25 @@ const (
 	// hurryTime is how long after a cancellation scans stay short.
 	hurryTime = 2 * time.Second
 
-	// scansInLife is the fewest scans that a search should have time for, since
-	// its cancellation loses about two.
+	// scansInLife is the fewest scans that should fit in a search's lifetime, since
+	// its cancellation wastes about two scans.
 	scansInLife = 40
 )
 
-// launchDivisors gives the lengths of scan, as fractions of LaunchTime. The first is for a
-// search that is left alone. Below the last, the gaps between launches cost what is saved.
+// launchDivisors gives the lengths of scan, as fractions of LaunchTime. The first applies
+// while no search is being cancelled. With scans shorter than the last, the gaps between launches
+// would cost as much as is saved.
 var launchDivisors = [...]time.Duration{1, 4, 8, 16}
 
-// A scanPace sizes a device's scans. Long ones cost less CPU, and short ones lose less to a
-// cancellation, so it expects a search to live as long as the last one that was cancelled.
+// A scanPace sizes a device's scans. Long scans cost less CPU, and short scans lose less to a
+// cancellation. It chooses by expecting a search to last as long as the last cancelled search did.
 type scanPace struct {
 	launchTime time.Duration
 	paces      [len(launchDivisors)]*pace.Pace
 
 	mu        sync.Mutex
 	cancelled time.Time     // when a search was last cancelled
-	life      time.Duration // of that search
+	life      time.Duration // how long that search had run
 }
 
 func newScanPace(launchTime time.Duration, grain uint64) *scanPace {
@@ -39,7 +40,7 @@ func newScanPace(launchTime time.Duration, grain uint64) *scanPace {
 	return p
 }
 
-// next returns the size of the next scan of what is left.
+// next returns how many of the nonces left to scan next.
 func (p *scanPace) next(now time.Time, left uint64) uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -47,7 +48,7 @@ func (p *scanPace) next(now time.Time, left uint64) uint64 {
 	if quiet >= hurryTime {
 		return p.paces[0].Next(left)
 	}
-	aim := max(p.life, quiet) / scansInLife // this search may have outlived the last already
+	aim := max(p.life, quiet) / scansInLife // this search may already have run longer than that one
 	i := 1
 	for i < len(p.paces)-1 && p.launchTime/launchDivisors[i] > aim {
 		i++

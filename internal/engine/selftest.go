@@ -17,7 +17,7 @@ type Answer struct {
 	powhash.Result
 }
 
-// HexAnswer reads an answer from constants. A slip in one fails the self-test.
+// HexAnswer reads an answer from constants. A mistyped constant fails the self-test.
 func HexAnswer(header, digest string) (a Answer) {
 	a.Header, _ = hex.DecodeString(header)
 	_ = a.Digest.UnmarshalText([]byte(digest))

@@ -77,7 +77,7 @@ type Setup struct {
 // Hasher's threads and memory.
 func (s Setup) Kernel() Kernel { return s.Spec.backend(s.Backend).loneKernel() }
 
-// backend returns one that this machine has.
+// backend returns the backend of that name, which this machine must have.
 func (s *Spec) backend(name string) Backend {
 	backends := s.Backends(cpu.Host)
 	return backends[slices.IndexFunc(backends, func(b Backend) bool { return b.Name == name })]

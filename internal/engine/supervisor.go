@@ -13,7 +13,7 @@ import (
 )
 
 // A supervisor sizes the calls of a hasher's Runner, and keeps the device's record
-// of faults. recheck.go finds those.
+// of faults. The checks that find faults are in recheck.go.
 type supervisor struct {
 	Runner
 	executor
@@ -22,8 +22,8 @@ type supervisor struct {
 	generation atomic.Uint64 // goes up each time that a fault invalidates the device
 
 	mu         sync.Mutex
-	height     uint64 // of its last successful call
-	worked     bool   // height is set
+	height     uint64 // the height of the device's last call
+	worked     bool   // that call succeeded
 	strikes    int
 	failure    error     // set once the device is given up
 	nextSample time.Time // when to check a result of a batch again
@@ -41,7 +41,7 @@ func (h *hasher) useDevice(runner Runner, setup Setup) {
 		hash:     h.hashAndSample,
 	}
 	if plan.HostMemory > 0 {
-		h.info.WantMemory += plan.HostMemory + plan.HostMemory/15 + 1 // a device leaves a sixteenth of its memory
+		h.info.WantMemory += plan.HostMemory + plan.HostMemory/15 + 1 // a device uses only fifteen sixteenths of what it is offered
 		h.scratch.mapped.Add(plan.HostMemory)
 	}
 	if h.sum == nil {

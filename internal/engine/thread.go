@@ -32,7 +32,7 @@ func (t *thread) start() error {
 func (t *thread) serve() {
 	defer func() {
 		t.running = false
-		t.results <- link.ErrExited // to stop, or to a task in which a user's hash ended the goroutine
+		t.results <- link.ErrExited // stop receives this, or else run, if a user's hash ended the goroutine
 	}()
 	for task := range t.tasks {
 		t.results <- task.method(task.worker)

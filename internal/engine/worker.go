@@ -21,7 +21,7 @@ type worker struct {
 
 	kernel  Kernel
 	scratch mem.Region
-	lanes   []powhash.Work // with headers of the worker's own
+	lanes   []powhash.Work // the inputs, whose headers are the worker's own copies
 	out     []powhash.Result
 
 	// The arguments of the task that it has been given.
@@ -47,7 +47,7 @@ type stopper struct {
 	// that has every core yields, or timers, callbacks and the garbage collector
 	// would each wait out a time slice.
 	yieldAt time.Time
-	yielded time.Duration // the time that others had meanwhile
+	yielded time.Duration // the time spent in runtime.Gosched
 }
 
 const yieldEvery = time.Millisecond

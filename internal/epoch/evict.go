@@ -12,11 +12,11 @@ import (
 	"github.com/powhash/powhash/internal/link"
 )
 
-// This file decides which parts come and go. The Store's lock is held throughout.
+// This file decides which parts are added and evicted. The Store's lock is held throughout.
 
 const (
-	spareCaches = 3 // enough for the two sides of an edge and a caller at some other height
-	cachesAhead = 2 // enough for a node's sync and its tip
+	spareCaches = 3 // enough for the epochs on both sides of a change, and a caller at some other height
+	cachesAhead = 2 // enough for a node that syncs old blocks and also follows the chain's tip
 )
 
 // isUnclaimed reports whether any call that needs the part's memory may evict it.
@@ -66,7 +66,7 @@ func (s *Store) evictFor(added *part, evictable func(*part) bool) error {
 		}
 		return s.shortage(total, fmt.Sprintf("for epoch %d beside those that are prepared or in use", added.number))
 	}
-	// The evictable parts are taken back in order of worth, each if it still fits.
+	// Of the evictable parts, it keeps those that still fit, the most valuable first.
 	byWorth := slices.SortedFunc(maps.Values(s.caches), func(p, q *part) int { return cmp.Compare(q.worth(), p.worth()) })
 	for _, cache := range byWorth {
 		for _, p := range []*part{cache, cache.dataset} {
@@ -82,8 +82,8 @@ func (s *Store) evictFor(added *part, evictable func(*part) bool) error {
 	return nil
 }
 
-// worth puts prepared caches above those in use, and those above the rest. Within each
-// group, the last used is worth most.
+// worth ranks caches: first the prepared, then those in use, then the rest. Within each
+// group, the most recently used ranks highest.
 func (p *part) worth() uint64 {
 	switch {
 	case p.store.prepared[p.number]:
@@ -109,8 +109,8 @@ func (s *Store) epochAfter(height uint64) (next stretch, ok bool) {
 }
 
 // buildAhead starts the cache that follows another, and reports whether it is now held.
-// Of the spares it evicts only earlier epochs, or callers at unrelated heights would evict
-// each other's caches without end.
+// It evicts only spares of earlier epochs, and unused caches that were built ahead. Otherwise callers
+// at unrelated heights would evict each other's caches without end.
 func (s *Store) buildAhead(cache *part, next uint64) bool {
 	if s.caches[next] != nil {
 		return true
@@ -134,8 +134,8 @@ func isSpareDataset(p *part) bool { return p.isDataset() && isOptional(p) }
 
 func isAbandoned(p *part) bool { return isSpareCache(p) && !link.IsClosed(p.complete) }
 
-// trim drops the spares that are too many. Of the builds that all callers have left, the
-// oldest goes on, since it is the nearest to its end.
+// trim drops surplus spares. Of the builds that no caller waits for any more, only the
+// oldest goes on, since it is the nearest to finishing.
 func (s *Store) trim() {
 	byUse := func(p *part) uint64 { return p.used }
 	byAge := func(p *part) uint64 { return math.MaxUint64 - p.started }
@@ -194,7 +194,7 @@ func (s *Store) drop(p *part) {
 	}
 }
 
-// departures returns what to wait for until all that was dropped is freed.
+// departures returns a channel for each dropped part, which is closed when the part is freed.
 func (s *Store) departures() (freed []chan struct{}) {
 	for p := range s.leaving {
 		freed = append(freed, p.freed)

@@ -71,7 +71,8 @@ func (s *Store) readCeiling() int64 {
 	return ceiling
 }
 
-// fits trusts the last ceiling for a yes, but not for a no: that may be from a brief spike.
+// fits reports whether a cost is within both the Limit and the process's limits. It reads the
+// ceiling again before it refuses, since the last reading may have been taken in a brief spike.
 func (s *Store) fits(c cost) bool {
 	needed := c.bytes - c.shared
 	return s.limit.allows(c) && (needed <= s.ceiling.Load() || needed <= s.readCeiling())
@@ -86,7 +87,7 @@ func (s *Store) shortage(c cost, purpose string) error {
 	return fmt.Errorf("%w: %s needs %v %s, and %s %v", powhash.ErrMemory, s.name, needed, purpose, reason, had)
 }
 
-// costOf adds up the held parts that count. The lock is held.
+// costOf adds up the held parts for which counts is true. The lock is held.
 func (s *Store) costOf(counts func(*part) bool) (total cost) {
 	for p := range s.parts {
 		if counts(p) {
@@ -98,7 +99,7 @@ func (s *Store) costOf(counts func(*part) bool) (total cost) {
 
 func isAny(*part) bool { return true }
 
-// fitsBesideLeaving reports whether a new part need not wait for any memory to be freed.
+// fitsBesideLeaving reports whether a new part fits even before the dropped parts are freed.
 func (s *Store) fitsBesideLeaving(added *part) bool {
 	total := s.withNew(s.costOf(isAny), added)
 	for p := range s.leaving {

@@ -33,7 +33,7 @@ type part struct {
 	complete chan struct{} // closed when the build has finished or failed
 	freed    chan struct{}
 	discard  func()        // ends the build and frees the data
-	resume   chan struct{} // tells a paused fill to look again whether it is wanted
+	resume   chan struct{} // wakes a paused fill, to check wantsFill again
 
 	// The rest is guarded by the Store's lock.
 	users         [roles]int // a dataset and each of its users count as users of its cache too
@@ -41,7 +41,7 @@ type part struct {
 	dropped       bool
 	pause         context.CancelFunc // stops a dataset's fill
 
-	// These are for a cache.
+	// Only a cache uses these fields.
 	dataset       *part
 	isAhead       bool // it was built ahead, and no call has used it
 	datasetFailed bool // hashes do not try to start the dataset again
@@ -87,8 +87,8 @@ func (l Lease) end() {
 	}
 }
 
-// start begins to build a part, once the memory of the parts that are leaving is not needed
-// for it. The Store's lock is held.
+// start builds a part in the background. If the part needs the memory of dropped parts, the
+// build first waits until they are freed. The Store's lock is held.
 func (s *Store) start(p *part) {
 	var departures []chan struct{}
 	if !s.fitsBesideLeaving(p) {

@@ -8,11 +8,11 @@ import (
 )
 
 // Prepare is [powhash.Hasher.Prepare]. It needs every cache of the span and the dataset of
-// its first epoch, and adds later datasets as they fit. The first is the one that a miner
+// its first epoch, and adds later datasets as they fit. The first dataset is the one that a miner
 // is searching when it prepares the heights to come.
 //
-// The last range stays until the new one is built, as far as both fit, and stays prepared
-// after a failure.
+// The previous range is kept until the new range is built, as far as both fit. After a
+// failure, the previous range is still the prepared one.
 func (s *Store) Prepare(ctx context.Context, span link.Span) error {
 	p := preparation{store: s}
 	defer p.release()
@@ -73,7 +73,7 @@ func (p *preparation) reserve(span link.Span) (err error) {
 }
 
 // buildRest fills the datasets in order. The next cache starts as soon as the first dataset
-// has its memory, since the chain may reach the edge before that is full.
+// has its memory, since the chain may reach the next epoch before that dataset is full.
 func (p *preparation) buildRest(ctx context.Context, hi uint64) error {
 	s := p.store
 	if !s.hasDatasets(p.numbers[0]) {
@@ -98,8 +98,8 @@ func (p *preparation) buildRest(ctx context.Context, hi uint64) error {
 	return nil
 }
 
-// prepareNext starts the cache after a prepared height's, once. The last range is still
-// the prepared one here, so it is not evicted while its last shares are being hashed.
+// prepareNext starts the cache of the epoch after a height's, once. The previous range still
+// counts as prepared here, so it is not evicted while its last shares are being hashed.
 func (s *Store) prepareNext(height uint64) {
 	number, _, _ := s.source.EpochAt(height)
 	next, ok := s.epochAfter(height)
@@ -126,8 +126,8 @@ func (s *Store) Fits(spans ...link.Span) bool {
 	return err == nil
 }
 
-// list returns the epochs of some spans, each once. It fails as soon as their needs do not
-// fit beside the held parts that stay. The lock is held.
+// list returns the epochs of some spans, each once. It fails as soon as they do not fit
+// beside the held parts for which stays is true. The lock is held.
 func (s *Store) list(stays func(*part) bool, spans ...link.Span) (numbers []uint64, err error) {
 	total, others := s.costOf(stays), ""
 	if total.bytes > 0 {

@@ -41,7 +41,7 @@ func (s *Shared[K, T]) Acquire(ctx context.Context, key K, create func(context.C
 	return b.data, func() { s.leave(key, b) }, nil
 }
 
-// Retain adds a user to data that has one, and returns its release function.
+// Retain adds a user to data that already has a user, and returns its release function.
 func (s *Shared[K, T]) Retain(key K) (release func()) {
 	b, _ := s.join(key, nil)
 	return func() { s.leave(key, b) }
@@ -69,7 +69,7 @@ func (s *Shared[K, T]) join(key K, create func(context.Context, *Progress) (T, e
 	return b, ready
 }
 
-// leave has the last user end the build and free its result.
+// leave removes a user. If that was the last, it ends the build and frees its result.
 func (s *Shared[K, T]) leave(key K, b *build[T]) {
 	s.mu.Lock()
 	b.users--

@@ -3,7 +3,7 @@
 //
 // An epoch has two parts: a light cache, and for some Hashers a full dataset, which is
 // computed from that cache. A [Store] decides which parts one Hasher holds. Its [Source]
-// builds them, and may take caches from a [Shared], so that Hashers build and hold those once.
+// builds them, and may take caches from a [Shared], so that Hashers share each cache.
 package epoch
 
 import (

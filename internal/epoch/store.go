@@ -9,9 +9,9 @@ import (
 	"github.com/powhash/powhash/internal/link"
 )
 
-// staleAfter is how many uses of the Store a dataset must have missed before hashes of an
-// earlier epoch may replace it. Late shares must not pull the dataset back, but neither
-// may one absurd height keep it for ever.
+// staleAfter is how many uses of the Store a dataset must have gone unused before hashes of an
+// earlier epoch may replace it. Late shares must not replace the current dataset with the previous
+// epoch's. But one hash at an absurdly high height must not keep its dataset in place for ever.
 const staleAfter = 1024
 
 // retryAfter is how long hashes do without a dataset that the process's limit has refused.
@@ -19,23 +19,23 @@ const staleAfter = 1024
 const retryAfter = time.Second
 
 // A Store holds one Hasher's epochs: those that calls are using, the prepared range, and,
-// as far as they fit, some spares and the next cache. It is safe for concurrent use.
+// as far as they fit, some recently used spares and the next epoch's cache. It is safe for concurrent use.
 type Store struct {
 	source Source
-	name   string // of the algorithm, for errors
+	name   string // the algorithm's name, for errors
 	limit  Limit
 	life   context.Context // builds end with it
 	failed func(error)     // is told of a failed build that no call waited for
 
 	allocated atomic.Int64
-	ceiling   atomic.Int64 // as readCeiling last found it
+	ceiling   atomic.Int64 // the last result of readCeiling
 
 	mu       sync.Mutex
 	caches   map[uint64]*part // by epoch; each leads to its dataset, if that is held
 	leaving  map[*part]bool   // dropped, but not yet freed
-	prepared map[uint64]bool  // epochs, whether held or not
+	prepared map[uint64]bool  // the epochs of the prepared range, whether held or not
 	latest   *part            // the cache of the epoch that was hashed last
-	clock    uint64           // counts uses, to order them
+	clock    uint64           // counts the uses of parts, to tell which was used last
 }
 
 // NewStore returns an empty Store.
@@ -192,8 +192,8 @@ func (s *Store) leaseDataset(cache *part, r role, evictable func(*part) bool) (L
 	return cache.dataset.lease(r), nil
 }
 
-// noteHash makes an epoch the latest. Once, in its last quarter, it starts the next cache,
-// so that a caller that follows a chain without Prepare does not stall at the edge.
+// noteHash records an epoch as the latest. The first hash in the epoch's last quarter also starts
+// the next cache, so that a caller that follows a chain without Prepare does not stall at the change.
 func (s *Store) noteHash(cache *part, height uint64) {
 	if s.latest != cache {
 		s.latest = cache

@@ -15,7 +15,7 @@ type Counters [64]struct {
 
 // Add adds n to count i.
 func (c *Counters) Add(i int, n uint64) {
-	// Goroutines are told apart by where their stacks are.
+	// The address of the stack picks the line, so that goroutines mostly use different lines.
 	stack := uint64(uintptr(unsafe.Pointer(&n)))
 	c[stack>>11*0x9e3779b97f4a7c15>>58].n[i].Add(n)
 }

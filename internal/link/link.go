@@ -15,7 +15,7 @@ func (s Span) Contains(height uint64) bool { return s.Lo <= height && height <= 
 // IsEmpty reports whether the span has no heights.
 func (s Span) IsEmpty() bool { return s.Lo > s.Hi }
 
-// A Fitter knows a Hasher's memory. It must be comparable, as Info is.
+// A Fitter says which heights fit a Hasher's memory. It must be comparable, as Info is.
 type Fitter interface {
 	// Fits reports whether the Hasher could hold what Prepare needs for all of the spans
 	// at once. It does no real work, and ignores empty spans.
@@ -43,6 +43,6 @@ func Fits(info Info, spans ...Span) bool {
 // goroutine that it was called on, as t.Fatal does.
 var ErrExited = errors.New("powhash: a function that the library called ended its goroutine")
 
-// ErrPanicked is in the error of a batch in which the user's hash panicked. That is
-// about one input, so the others may yet be hashed.
+// ErrPanicked is in the error of a batch in which the user's hash panicked. One input
+// caused that, so the batch's other inputs may still be hashed.
 var ErrPanicked = errors.New("panicked")

@@ -2,7 +2,7 @@ package link
 
 import "context"
 
-// A QuickHasher has a way round Screen and Hash for a hash that takes nanoseconds.
+// A QuickHasher has a fast path, in place of Screen and Hash, for a hash that takes nanoseconds.
 // It saves only time, so a wrapper may hide it. D is powhash.Digest.
 type QuickHasher[D any] interface {
 	// QuickHash fails if the algorithm is not quick, or if Hash would give an error.

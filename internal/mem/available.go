@@ -2,7 +2,7 @@ package mem
 
 import "sync"
 
-// The ledger has the memory that the process's Hashers will use, but that the system does not
+// The ledger records the memory that the process's Hashers will use, but that the system does not
 // count yet. Without it, each Hasher would plan for the same headroom.
 var ledger = struct {
 	sync.Mutex
@@ -22,7 +22,8 @@ func unpromised() int64 { return max(headroom()-ledger.promised, 0) }
 
 func available() int64 {
 	left := unpromised()
-	// Some is left for Go's heap, which the same limit holds.
+	// Go's heap counts towards the same limit, so a sixteenth is kept for it: at least
+	// 32 MiB, but never more than half.
 	return left - min(max(left/16, 32<<20), left/2)
 }
 
@@ -41,7 +42,7 @@ func (p *Promise) Make(size int64) bool {
 	return true
 }
 
-// Redeem gives up part of the promise, because that is now mapped or is not needed.
+// Redeem gives up part of the promise, because that memory is now mapped or is not needed.
 func (p *Promise) Redeem(size int64) {
 	ledger.Lock()
 	defer ledger.Unlock()

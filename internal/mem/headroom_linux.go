@@ -30,7 +30,7 @@ func headroom() int64 {
 	return least
 }
 
-// noLimit is below version 1's way to say that a cgroup has none.
+// noLimit is above any real limit, and below the huge number that cgroup v1 shows for no limit.
 const noLimit = 1 << 60
 
 func rlimit(resource int) int64 {
@@ -59,7 +59,7 @@ func untouched() (total int64) {
 	return total
 }
 
-// A hierarchy is where one version of cgroups keeps what concerns memory.
+// A hierarchy names the files of the memory controller in one version of cgroups.
 type hierarchy struct {
 	mount  string
 	limits []string // files; past memory.high the kernel throttles the process hard
@@ -71,8 +71,9 @@ var (
 	version2 = hierarchy{"sys/fs/cgroup", []string{"memory.max", "memory.high"}, []string{"anon ", "shmem "}}
 )
 
-// cgroupHeadroom returns the least that is left in the process's cgroup and those above it.
-// A container may see only its own, at the top, whatever path it is told.
+// cgroupHeadroom returns the least headroom of the process's cgroup and its ancestors. The walk
+// includes the root, where a container may have its own cgroup mounted although
+// /proc/self/cgroup gives the host's path.
 func cgroupHeadroom(root fs.FS, ownBytes int64) int64 {
 	least := int64(math.MaxInt64)
 	groups, _ := fs.ReadFile(root, "proc/self/cgroup")
@@ -99,7 +100,8 @@ func cgroupHeadroom(root fs.FS, ownBytes int64) int64 {
 	return least
 }
 
-// headroom counts the memory of all the group's processes, which is at least this one's.
+// headroom returns a group's limit less the memory of all its processes. That memory is taken
+// to be at least ownBytes, this process's, in case memory.stat cannot be read.
 func (h hierarchy) headroom(root fs.FS, group string, ownBytes int64) int64 {
 	least := int64(math.MaxInt64)
 	for _, file := range h.limits {

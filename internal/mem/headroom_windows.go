@@ -8,7 +8,8 @@ import (
 )
 
 // headroom returns about how many bytes the process may map before it meets a limit of
-// its job, which is what a container is. With no limit, that is more than any machine has.
+// its job object, which is how Windows limits a container. The job's other processes are not
+// counted. With no limit, the result is more than any machine has.
 func headroom() int64 {
 	var job windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	// It fails for a process that is in no job, and leaves no flag set.

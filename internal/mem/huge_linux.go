@@ -2,5 +2,5 @@ package mem
 
 import "golang.org/x/sys/unix"
 
-// A kernel without huge pages refuses, and small pages serve as well but for speed.
+// A kernel without huge pages refuses, and small pages are only slower.
 func adviseHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }

@@ -11,7 +11,7 @@ func mapRegion(size int) (Region, error) {
 	var address uintptr
 	var err error
 	if page := largePage(); page > 0 && uintptr(size) >= page {
-		// It fails when physical memory is fragmented, and small pages serve as well but for speed.
+		// It fails when physical memory is fragmented, and small pages are only slower.
 		address, _ = windows.VirtualAlloc(0, (uintptr(size)+page-1)&^(page-1), usual|windows.MEM_LARGE_PAGES, windows.PAGE_READWRITE)
 	}
 	if address == 0 {
