@@ -87,6 +87,9 @@ func hashInEpoch(h powhash.Hasher, epoch uint64) error {
 
 // The second Hasher plans to evict its cache, but the first keeps that in memory.
 func TestBuildTakesNoMemoryThatOthersHave(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds epochs")
+	}
 	first, second := openEthash(t), openEthash(t)
 	if err := errors.Join(hashInEpoch(first, 1), hashInEpoch(second, 1)); err != nil {
 		t.Fatal(err)
@@ -96,6 +99,9 @@ func TestBuildTakesNoMemoryThatOthersHave(t *testing.T) {
 }
 
 func TestSharedCacheCountsOnceAgainstTheLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds epochs")
+	}
 	first, second, third := openEthash(t), openEthash(t), openEthash(t)
 	if err := hashInEpoch(first, 0); err != nil {
 		t.Fatal(err)
