@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	_ "github.com/powhash/powhash/ethash"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -72,8 +74,17 @@ func checkRealBlock(t *testing.T, block conformance.Vector) {
 	}
 	for i, s := range shares {
 		got, err := v.Verify(context.Background(), s)
-		if err != nil || got != batch[i] || got.Verdict != want[i] || got.Verdict == powhash.Accepted && got.Result != block.Result {
-			t.Errorf("share %d: %v, %v, and %v in a batch; want %v", i, got, err, batch[i], want[i])
+		if err != nil || got.Verdict != want[i] {
+			t.Errorf("share %d: %v, %v; want %v", i, got.Verdict, err, want[i])
+		}
+		if diff := cmp.Diff(got, batch[i], conformance.CmpHashes); diff != "" {
+			t.Errorf("share %d (-Verify +VerifyBatch):\n%s", i, diff)
+		}
+		if got.Verdict != powhash.Accepted {
+			continue
+		}
+		if diff := cmp.Diff(block.Result, got.Result, conformance.CmpHashes); diff != "" {
+			t.Errorf("the result of share %d (-want +got):\n%s", i, diff)
 		}
 	}
 }
@@ -181,7 +192,7 @@ func TestKawPowWindowCrossesEpochs(t *testing.T) {
 	h.Close()
 	miners.Wait()
 
-	// Each cache is 16 to 19 MiB, and three spares and the next are kept.
+	// Each cache is 16 to 19 MiB, and the Hasher keeps three spare caches and the next epoch's cache.
 	after := conformance.Resident(t)
 	if builds.Load() > epochs+2 || judged.Load() < epochs || during-before > 120<<20 || after-before > 15<<20 {
 		t.Errorf("%d builds and %d verdicts; memory grew by %d MiB, and by %d after Close", builds.Load(), judged.Load(), (during-before)>>20, (after-before)>>20)

@@ -5,12 +5,14 @@ package powhash_test
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
@@ -18,7 +20,7 @@ import (
 	"github.com/powhash/powhash/internal/testing/toy"
 )
 
-// The chain on which verifier_follow_test.go runs its tests, in simulated time.
+// This file has the chain on which verifier_follow_test.go runs its tests, in simulated time.
 
 const buildTime = time.Second
 
@@ -36,7 +38,7 @@ type chain struct {
 
 type wrapping func(powhash.Hasher) powhash.Hasher
 
-// A thirdParty Hasher has an Info of its own, which cannot say what fits.
+// A thirdParty Hasher has an Info of its own, which does not tell the Verifier how many epochs fit in memory.
 type thirdParty struct{ powhash.Hasher }
 
 func (h thirdParty) Info() powhash.Info {
@@ -115,8 +117,8 @@ func (c *chain) built(want ...uint64) {
 	synctest.Wait()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Equal(c.started, want) {
-		c.Errorf("it built %v, want %v", c.started, want)
+	if diff := cmp.Diff(want, c.started, cmpopts.EquateEmpty()); diff != "" {
+		c.Errorf("the epochs built (-want +got):\n%s", diff)
 	}
 }
 

@@ -5,12 +5,13 @@ package powhash_test
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
@@ -21,8 +22,8 @@ import (
 
 const fillTime = 20 * buildTime
 
-// withDataset gives a chain full datasets, and memory for one. It returns how much of a dataset
-// the last hash at a height found.
+// withDataset gives a chain full datasets, and memory for one. It returns how much of the dataset
+// was filled when the last hash at a height ran.
 func withDataset(t *testing.T, caches int64, test func(c *chain, found func(height uint64) int)) {
 	bareAndWrapped(t, caches+toy.DatasetSize/toy.EpochSize, func(c *chain) {
 		c.family.Filling = func(ctx context.Context, _ uint64) error {
@@ -185,7 +186,7 @@ func TestCPUJudgesWhileADeviceLoads(t *testing.T) {
 	})
 }
 
-// A Prepare loads its first height on a device that is idle at some other, as the engine's does.
+// A Prepare loads its first height if the device is idle at another height, as the engine's Prepare does.
 type loadingCard struct{ *card }
 
 func (d loadingCard) Prepare(ctx context.Context, lo, hi uint64) error {
@@ -210,8 +211,8 @@ func TestLatePrepareDoesNotPullADeviceBack(t *testing.T) {
 		}
 		d.busy <- struct{}{}
 		defer func() { <-d.busy }()
-		if !slices.Equal(d.loaded, []uint64{0, 1}) {
-			c.Errorf("the card loaded the epochs %v", d.loaded)
+		if diff := cmp.Diff([]uint64{0, 1}, d.loaded); diff != "" {
+			c.Errorf("the epochs that the card loaded (-want +got):\n%s", diff)
 		}
 	})
 }
@@ -225,7 +226,7 @@ func TestBatchDoesNotWaitForADevice(t *testing.T) {
 			}
 			start := time.Now()
 			c.is(c.VerifyBatch(c.Context(), shares, out), nil)
-			// The CPU alone would need ten times as long for the second.
+			// The CPU alone would need ten times as long for the larger batch.
 			if took := time.Since(start); took > min(time.Duration(n)*kernelTime/5, fillTime+buildTime) {
 				c.Errorf("%d shares took %v, and the card hashed %d", n, took, d.hashed.Load())
 			}

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -72,8 +74,9 @@ func (l *liar) judges(t *testing.T, family *toy.Family, share func(nonce uint64)
 		conformance.Eventually(t, "shares reach the device", func() bool {
 			verify()
 			for i, got := range out {
-				if got != (powhash.Outcome{Verdict: want, Result: toy.Hash(shares[i].Work)}) {
-					t.Fatalf("share %d: %v, want %v", i, got, want)
+				outcome := powhash.Outcome{Verdict: want, Result: toy.Hash(shares[i].Work)}
+				if got != outcome {
+					t.Fatalf("share %d (-want +got):\n%s", i, cmp.Diff(outcome, got, conformance.CmpHashes))
 				}
 			}
 			return l.lies.Load() > before+10
@@ -97,8 +100,9 @@ func TestSharesReachADeviceAtEachHeight(t *testing.T) {
 				before := h.batched.Load()
 				err := v.VerifyBatch(context.Background(), shares, out)
 				for i, got := range out {
-					if got != (powhash.Outcome{Verdict: powhash.Accepted, Result: toy.Hash(shares[i].Work)}) {
-						t.Fatalf("share %d at %d: %v, %v", i, shares[i].Height, got, err)
+					want := powhash.Outcome{Verdict: powhash.Accepted, Result: toy.Hash(shares[i].Work)}
+					if got != want {
+						t.Fatalf("share %d at %d, with the error %v (-want +got):\n%s", i, shares[i].Height, err, cmp.Diff(want, got, conformance.CmpHashes))
 					}
 				}
 				return h.batched.Load()-before == 25

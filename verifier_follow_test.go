@@ -12,6 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -91,7 +93,7 @@ func TestMemoryForOneEpoch(t *testing.T) {
 		c.crowd(&calls, 99)
 		c.is(c.SetHeights(c.Context(), 100, 100), nil)
 
-		// The chain turns back twice, before any of the builds can start.
+		// The height crosses the epoch boundary back and forth, before any of the builds can start.
 		for _, height := range []uint64{100, 99, 100} {
 			c.is(c.Follow(height, height), nil)
 			c.crowd(&calls, height)
@@ -257,8 +259,11 @@ func TestBatchJudgesReadyEpochsFirst(t *testing.T) {
 		})
 		late, ready, out := toy.Share(1, 100, easiest), toy.Share(1, 99, easiest), make([]powhash.Outcome, 4)
 		c.is(c.VerifyBatch(ctx, []powhash.Share{late, late, ready, ready}, out), context.DeadlineExceeded)
-		if got := c.Stats(); got != (powhash.Stats{Accepted: 2, Errors: 2}) || out[3].Verdict != powhash.Accepted {
-			c.Errorf("got %+v", got)
+		if diff := cmp.Diff(powhash.Stats{Accepted: 2, Errors: 2}, c.Stats()); diff != "" {
+			c.Errorf("Stats (-want +got):\n%s", diff)
+		}
+		if out[3].Verdict != powhash.Accepted {
+			c.Errorf("the last share is %v", out[3].Verdict)
 		}
 	})
 }

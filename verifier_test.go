@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -82,8 +84,11 @@ func checkVerdicts(t *testing.T, h powhash.Hasher) {
 	for i, c := range cases {
 		shares = append(shares, c.share)
 		got, err := v.Verify(context.Background(), c.share)
-		if got != c.want || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
-			t.Errorf("share %d: %v, %v; want %v, %q", i, got, err, c.want, c.err)
+		if (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
+			t.Errorf("share %d: the error is %v, want %q", i, err, c.err)
+		}
+		if diff := cmp.Diff(c.want, got, conformance.CmpHashes); diff != "" {
+			t.Errorf("share %d (-want +got):\n%s", i, diff)
 		}
 	}
 	out := make([]powhash.Outcome, len(shares))
@@ -91,13 +96,14 @@ func checkVerdicts(t *testing.T, h powhash.Hasher) {
 		t.Errorf("VerifyBatch: %v", err)
 	}
 	for i, c := range cases {
-		if out[i] != c.want {
-			t.Errorf("share %d of the batch: %v, want %v", i, out[i], c.want)
+		if diff := cmp.Diff(c.want, out[i], conformance.CmpHashes); diff != "" {
+			t.Errorf("share %d of the batch (-want +got):\n%s", i, diff)
 		}
 	}
 	// Each share was judged twice.
-	if got, want := v.Stats(), (powhash.Stats{Accepted: 8, AboveTarget: 4, BadMix: 2, Malformed: 4, Errors: 10}); got != want {
-		t.Errorf("the stats are %+v, want %+v", got, want)
+	want := powhash.Stats{Accepted: 8, AboveTarget: 4, BadMix: 2, Malformed: 4, Errors: 10}
+	if diff := cmp.Diff(want, v.Stats()); diff != "" {
+		t.Errorf("Stats (-want +got):\n%s", diff)
 	}
 	if v.VerifyBatch(context.Background(), shares, out[1:]) == nil || v.VerifyBatch(context.Background(), nil, nil) != nil {
 		t.Error("VerifyBatch misjudges the length of out")
@@ -112,7 +118,7 @@ func TestVerdicts(t *testing.T) {
 	})
 }
 
-// A sha256d share takes a way of its own through Verify.
+// Verify has a separate fast path for sha256d shares.
 func TestQuickVerdicts(t *testing.T) {
 	h := conformance.Open(t, sha256d.Bitcoin, powhash.Config{})
 	v, genesis := powhash.NewVerifier(h), powhash.Work{Header: header}
@@ -122,8 +128,11 @@ func TestQuickVerdicts(t *testing.T) {
 	check := func(ctx context.Context, s powhash.Share, verdict powhash.Verdict, result powhash.Result) {
 		t.Helper()
 		got, err := v.Verify(ctx, s)
-		if got.Verdict != verdict || got.Result != result || (err != nil) != (verdict == powhash.Unverified) {
-			t.Errorf("got %v, %v; want %v, %v", got, err, verdict, result)
+		if (err != nil) != (verdict == powhash.Unverified) {
+			t.Errorf("the error is %v, for a share that should be %v", err, verdict)
+		}
+		if diff := cmp.Diff(powhash.Outcome{Verdict: verdict, Result: result}, got, conformance.CmpHashes); diff != "" {
+			t.Errorf("Verify (-want +got):\n%s", diff)
 		}
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -135,8 +144,9 @@ func TestQuickVerdicts(t *testing.T) {
 	check(ctx, powhash.Share{Work: genesis, Target: exact}, powhash.Unverified, notHashed)
 	h.Close()
 	check(context.Background(), powhash.Share{Work: genesis, Target: exact}, powhash.Unverified, notHashed)
-	if got, want := v.Stats(), (powhash.Stats{Accepted: 1, AboveTarget: 1, Malformed: 1, Errors: 3}); got != want {
-		t.Errorf("the stats are %+v, want %+v", got, want)
+	want := powhash.Stats{Accepted: 1, AboveTarget: 1, Malformed: 1, Errors: 3}
+	if diff := cmp.Diff(want, v.Stats()); diff != "" {
+		t.Errorf("Stats (-want +got):\n%s", diff)
 	}
 }
 
@@ -153,17 +163,24 @@ func TestZeroVerifier(t *testing.T) {
 func checkZeroVerifier(t *testing.T, v *powhash.Verifier) {
 	share, out := toy.Share(1, 0, easiest), make([]powhash.Outcome, 1)
 	want := powhash.Outcome{Verdict: powhash.Unverified, Result: notHashed}
-	if got, err := v.Verify(context.Background(), share); got != want || err == nil {
-		t.Errorf("Verify: %v, %v", got, err)
+	got, err := v.Verify(context.Background(), share)
+	if err == nil {
+		t.Error("Verify succeeded")
 	}
-	if err := v.VerifyBatch(context.Background(), []powhash.Share{share}, out); out[0] != want || err == nil {
-		t.Errorf("VerifyBatch: %v, %v", out[0], err)
+	if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+		t.Errorf("Verify (-want +got):\n%s", diff)
+	}
+	if v.VerifyBatch(context.Background(), []powhash.Share{share}, out) == nil {
+		t.Error("VerifyBatch succeeded")
+	}
+	if diff := cmp.Diff(want, out[0], conformance.CmpHashes); diff != "" {
+		t.Errorf("VerifyBatch (-want +got):\n%s", diff)
 	}
 	if v.SetHeights(context.Background(), 0, 0) == nil || v.Follow(0, 0) == nil {
 		t.Error("SetHeights or Follow succeeded")
 	}
-	if got := v.Stats(); got != (powhash.Stats{Errors: 2}) {
-		t.Errorf("the stats are %+v", got)
+	if diff := cmp.Diff(powhash.Stats{Errors: 2}, v.Stats()); diff != "" {
+		t.Errorf("Stats (-want +got):\n%s", diff)
 	}
 }
 
@@ -206,8 +223,12 @@ func TestCancelledBatchStopsScreening(t *testing.T) {
 		t.Errorf("%v, after screening %d shares", err, screened)
 	}
 	want := powhash.Stats{Malformed: uint64(screened), Errors: uint64(len(out) - screened)}
-	if last := out[len(out)-1]; last.Verdict != powhash.Unverified || last.Result != notHashed || v.Stats() != want {
-		t.Errorf("the last outcome is %v, and the stats are %+v", last, v.Stats())
+	if diff := cmp.Diff(want, v.Stats()); diff != "" {
+		t.Errorf("Stats (-want +got):\n%s", diff)
+	}
+	unverified := powhash.Outcome{Verdict: powhash.Unverified, Result: notHashed}
+	if diff := cmp.Diff(unverified, out[len(out)-1], conformance.CmpHashes); diff != "" {
+		t.Errorf("the last outcome (-want +got):\n%s", diff)
 	}
 }
 
@@ -242,8 +263,12 @@ func TestRefusalsCostNoWork(t *testing.T) {
 	}
 	for _, c := range verdictCases() {
 		if c.want.Result == notHashed {
-			if got, _ := v.Verify(context.Background(), c.share); got != c.want || h.Info().Hashes > 0 {
-				t.Errorf("%v after %d hashes, want %v", got.Verdict, h.Info().Hashes, c.want.Verdict)
+			got, _ := v.Verify(context.Background(), c.share)
+			if diff := cmp.Diff(c.want, got, conformance.CmpHashes); diff != "" {
+				t.Errorf("Verify (-want +got):\n%s", diff)
+			}
+			if hashes := h.Info().Hashes; hashes > 0 {
+				t.Errorf("%v after %d hashes, want none", got.Verdict, hashes)
 			}
 		}
 	}
@@ -273,8 +298,14 @@ func TestWaitingCallsShareLanesAndMayLeave(t *testing.T) {
 	verify := func(ctx context.Context, nonce uint64, want error) {
 		s := toy.Share(nonce, 0, easiest)
 		got, err := v.Verify(ctx, s)
-		if !errors.Is(err, want) || err == nil && (got.Verdict != powhash.Accepted || got.Result != toy.Hash(s.Work)) {
-			t.Errorf("nonce %d: %v, %v", nonce, got.Verdict, err)
+		if !errors.Is(err, want) {
+			t.Errorf("nonce %d: the error is %v, want %v", nonce, err, want)
+		}
+		if err == nil {
+			accepted := powhash.Outcome{Verdict: powhash.Accepted, Result: toy.Hash(s.Work)}
+			if diff := cmp.Diff(accepted, got, conformance.CmpHashes); diff != "" {
+				t.Errorf("nonce %d (-want +got):\n%s", nonce, diff)
+			}
 		}
 		clear(s.Header) // the race detector objects if it is still in use
 	}
@@ -334,7 +365,7 @@ func TestWindowMovesUnderLoad(t *testing.T) {
 			}
 		})
 	}
-	// A build ends only when shares of the last window have been judged during it.
+	// A build ends only after shares of the previous window have been judged while it runs.
 	family.Building = func(ctx context.Context, _ uint64) error {
 		for before := accepted.Load(); accepted.Load() < before+100 && ctx.Err() == nil; {
 			time.Sleep(100 * time.Microsecond)

@@ -6,12 +6,13 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -50,8 +51,8 @@ func TestFollowsBehindASlowPrepareLeaveNoGoroutines(t *testing.T) {
 		close(gate)
 		time.Sleep(3 * buildTime)
 	})
-	if !slices.Equal(seen, []uint64{0, 299}) {
-		t.Errorf("it prepared %v", seen)
+	if diff := cmp.Diff([]uint64{0, 299}, seen); diff != "" {
+		t.Errorf("the heights prepared (-want +got):\n%s", diff)
 	}
 }
 
@@ -90,7 +91,7 @@ func TestWrapperSeesTheRealBuildsAndErrors(t *testing.T) {
 	})
 }
 
-// A fallback Hasher changes to a second one when the first lacks memory.
+// A fallback Hasher changes to a second Hasher when the first lacks memory.
 type fallback struct {
 	powhash.Hasher
 	second  powhash.Hasher
@@ -127,7 +128,7 @@ func TestWrapperMayFallBackOnErrMemory(t *testing.T) {
 	})
 }
 
-// The first Follow is held up until a later SetHeights is under way, with memory for only one.
+// The first Follow is held up until a later SetHeights is under way, with memory for only one epoch.
 func TestOvertakenWindowStrandsNoShare(t *testing.T) {
 	withChain(t, func(h powhash.Hasher) powhash.Hasher { return lingering{h} }, 1, func(c *chain) {
 		var calls sync.WaitGroup
@@ -153,7 +154,7 @@ func (h lingering) Prepare(ctx context.Context, lo, hi uint64) error {
 	return err
 }
 
-// The first call is held up in the Prepare that gets it round ErrMemory.
+// SetHeights is still in the Prepare that falls back after ErrMemory when Follow begins.
 func TestLastToBeginWinsOverAFallback(t *testing.T) {
 	withChain(t, bare, 1, func(c *chain) {
 		second := conformance.Open(c.T, c.family, powhash.Config{})

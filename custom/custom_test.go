@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/custom"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -113,8 +115,11 @@ func TestOnePanicLosesOneShare(t *testing.T) {
 	shares[40].Header = bytes.Repeat([]byte{81}, 80)
 	out := make([]powhash.Outcome, len(shares))
 	err := v.VerifyBatch(context.Background(), shares, out)
-	if err == nil || !strings.Contains(err.Error(), "panicked") || out[40].Verdict != powhash.Unverified || v.Stats() != (powhash.Stats{Accepted: 99, Errors: 1}) {
-		t.Errorf("%v, with %+v", err, v.Stats())
+	if err == nil || !strings.Contains(err.Error(), "panicked") || out[40].Verdict != powhash.Unverified {
+		t.Errorf("%v, with the verdict %v", err, out[40].Verdict)
+	}
+	if diff := cmp.Diff(powhash.Stats{Accepted: 99, Errors: 1}, v.Stats()); diff != "" {
+		t.Errorf("Stats (-want +got):\n%s", diff)
 	}
 }
 
@@ -139,7 +144,7 @@ func TestSumThatPanicsOrExits(t *testing.T) {
 			t.Errorf("Search did %d nonces: %v", done, err)
 		}
 		for range 20 {
-			var call waitgroup.Group // whose goroutine may be the one that exits
+			var call waitgroup.Group // The call needs its own goroutine, since Sum may end it.
 			call.Go(func() {
 				if err := h.HashBatch(context.Background(), work, make([]powhash.Result, len(work))); err == nil || !strings.Contains(err.Error(), says) {
 					t.Errorf("HashBatch: %v", err)

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/custom"
 	"github.com/powhash/powhash/custom/internal/toycoin"
@@ -22,8 +24,8 @@ import (
 	"github.com/powhash/powhash/internal/waitgroup"
 )
 
-// everyName uses each name that is promised, and defines others that the library has too.
-// It is saved as an editor on Windows might.
+// everyName is a kernel that uses each documented name, and defines other names that the library also uses.
+// It has a byte order mark and CRLF line ends, as an editor on Windows might save it.
 var everyName = "\ufeff" + strings.ReplaceAll(`#define KERNEL 1
 #define WARP 2
 #define GROUP 3
@@ -173,7 +175,7 @@ func TestWrongKernelFailsNew(t *testing.T) {
 
 func TestRareMistakeOfKernelEndsTheSearch(t *testing.T) {
 	conformance.EachDevice(t, func(t *testing.T, d powhash.Device) {
-		// The second gives more hits than the device can list.
+		// Mistake 3 gives more hits than the device can list.
 		for mistake, nonce := range map[uint32]string{2: "nonce 0x1234 ", 3: "nonce 0x14"} {
 			p := mistaken(mistake)
 			h, err := newAlgorithm(t, p).New(context.Background(), powhash.Config{Device: d})
@@ -206,7 +208,7 @@ func TestCardThatGoesBadIsSuspected(t *testing.T) {
 	})
 }
 
-// Searches at once share the buffer for the job.
+// Concurrent searches share the job's buffer on the device.
 func TestTwoJobsAtOnce(t *testing.T) {
 	a := newAlgorithm(t, toycoin.Long.Params())
 	cpu := conformance.Open(t, a, powhash.Config{})
@@ -218,9 +220,10 @@ func TestTwoJobsAtOnce(t *testing.T) {
 			work := powhash.Work{Header: bytes.Repeat([]byte{fill + 1}, toycoin.Long.HeaderSize)}
 			job := powhash.Job{Work: work, Target: powhash.Target{1: 0x40}, Count: 20 * uint64(h.Info().Lanes)}
 			searches.Go(func() {
+				got, want := conformance.Solve(t, h, job), conformance.Solve(t, cpu, job)
 				sameNonce := func(a, b powhash.Solution) bool { return a.Nonce == b.Nonce }
-				if got, want := conformance.Solve(t, h, job), conformance.Solve(t, cpu, job); !slices.EqualFunc(got, want, sameNonce) {
-					t.Errorf("%d solutions, want %d", len(got), len(want))
+				if !slices.EqualFunc(got, want, sameNonce) {
+					t.Errorf("solutions (-want +got), cut if long:\n%.2000s", cmp.Diff(want, got, conformance.CmpHashes))
 				}
 			})
 		}
@@ -240,7 +243,7 @@ func TestLongestJob(t *testing.T) {
 			t.Errorf("%v, with %d bytes on the device", err, spy.Peak())
 		}
 
-		// The least is the job, and an input and a list of hits for each of two streams, with their slack.
+		// The device needs memory for the job and, on each of two streams, for one input and a list of hits, with some slack.
 		if err := open(t, p, powhash.Config{Device: d, DeviceMemory: 256 << 10}); err != nil {
 			t.Error(err)
 		}

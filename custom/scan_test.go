@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/custom"
 	"github.com/powhash/powhash/custom/internal/toycoin"
@@ -59,8 +61,11 @@ func TestZeroAlgorithm(t *testing.T) {
 
 func TestScanIsTheFirstBackend(t *testing.T) {
 	a := newAlgorithm(t, toycoin.Short.Params())
-	if chosen := conformance.Open(t, a, powhash.Config{}).Info().Backend; chosen != "scan" || !slices.Equal(a.Backends(), []string{"scan", "reference"}) {
-		t.Errorf("%s was chosen of %v", chosen, a.Backends())
+	if chosen := conformance.Open(t, a, powhash.Config{}).Info().Backend; chosen != "scan" {
+		t.Errorf("%s was chosen", chosen)
+	}
+	if diff := cmp.Diff([]string{"scan", "reference"}, a.Backends()); diff != "" {
+		t.Errorf("Backends (-want +got):\n%s", diff)
 	}
 }
 
@@ -153,7 +158,7 @@ func onCPUAndDevices(t *testing.T, test func(*testing.T, powhash.Device)) {
 	conformance.EachDevice(t, test)
 }
 
-// Every nonce would be a candidate, for which a search on a device would blame the card.
+// With a digest only in the low words, every nonce would be a candidate, and a search on a device would report the card as faulty.
 func TestDigestInTheLowWordsFailsNew(t *testing.T) {
 	onCPUAndDevices(t, func(t *testing.T, d powhash.Device) {
 		p := toycoin.Short.Params()

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/custom"
 	"github.com/powhash/powhash/custom/internal/toycoin"
@@ -56,7 +58,7 @@ func TestUnevenDigestsLoseNoSolution(t *testing.T) {
 				got = append(got, s.Nonce)
 			}
 			if !slices.Equal(got, want) {
-				t.Errorf("from %#x: %d solutions, want %d in order", start, len(got), len(want))
+				t.Errorf("from %#x: %d solutions, want %d (-want +got), cut if long:\n%.2000s", start, len(got), len(want), cmp.Diff(want, got))
 			}
 		}
 	})

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/dag"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -40,8 +42,11 @@ func TestEpochs(t *testing.T) {
 			if err := errors.Join(err, seedErr, heightErr); err != nil {
 				t.Fatal(err)
 			}
-			if got != want || first != c.first || hex.EncodeToString(seed[:8]) != c.seed {
-				t.Errorf("%s at %d: %+v, with the seed %x of height %d; want %+v", c.a.Name(), height, got, seed, first, want)
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("%s: Epoch(%d) (-want +got):\n%s", c.a.Name(), height, diff)
+			}
+			if first != c.first || hex.EncodeToString(seed[:8]) != c.seed {
+				t.Errorf("%s at %d: the seed %x of height %d; want %s... of height %d", c.a.Name(), height, seed, first, c.seed, c.first)
 			}
 		}
 	}
@@ -97,7 +102,7 @@ func TestRefusedHeights(t *testing.T) {
 		{Ethash, math.MaxUint64, powhash.ErrHeight},
 		{Etchash, math.MaxUint64, powhash.ErrHeight},
 		{Ethash, 32641 * 30000, powhash.ErrHeight},
-		{Etchash, 32641 * 30000, powhash.ErrMemory}, // its sizes are half as far on
+		{Etchash, 32641 * 30000, powhash.ErrMemory}, // its epochs are twice as long, so this height is still valid
 		{Etchash, 32641 * 60000, powhash.ErrHeight},
 	} {
 		h := conformance.Open(t, c.a, powhash.Config{})
@@ -162,14 +167,17 @@ func TestCachesAreSharedOnlyWhenTheSame(t *testing.T) {
 			if dir != "" {
 				h.Close()
 			}
-			if result != alone[i] || len(log.built()) > 0 != v.builds {
-				t.Errorf("%+v in the folder %q: it built %v, or its hash is wrong", v, dir, log.built())
+			if diff := cmp.Diff(alone[i], result, conformance.CmpHashes); diff != "" {
+				t.Errorf("%+v in the folder %q: result (-want +got):\n%s", v, dir, diff)
+			}
+			if len(log.built()) > 0 != v.builds {
+				t.Errorf("%+v in the folder %q: it built %v", v, dir, log.built())
 			}
 		}
 	}
 }
 
-// After short epoch 3 comes long epoch 2.
+// When ECIP-1099 doubles the epoch length, epoch 3 is followed by epoch 2.
 func TestFollowAcrossTheChange(t *testing.T) {
 	var log buildLog
 	before := dag.CacheCount()

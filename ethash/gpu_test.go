@@ -3,9 +3,10 @@ package ethash
 import (
 	"context"
 	"errors"
-	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
@@ -21,8 +22,9 @@ func agree(t *testing.T, h powhash.Hasher, heights ...uint64) {
 	reference := conformance.Open(t, h.Info().Algorithm, powhash.Config{Backend: engine.Reference})
 	for _, height := range heights {
 		job := powhash.Job{Work: NewWork([32]byte{1, 31: 2}, 0, height), Target: conformance.Easiest, Start: 1<<32 - 20, Count: 70}
-		if !reflect.DeepEqual(conformance.Solve(t, h, job), conformance.Solve(t, reference, job)) {
-			t.Errorf("wrong solutions at height %d", height)
+		got, want := conformance.Solve(t, h, job), conformance.Solve(t, reference, job)
+		if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+			t.Errorf("solutions at height %d (-want +got):\n%s", height, diff)
 		}
 	}
 }
@@ -63,7 +65,7 @@ func TestDamagedDatasetIsRebuiltAfterACancellation(t *testing.T) {
 	})
 }
 
-// The dataset outgrows one buffer, and then falls back into it as epochs double.
+// The dataset outgrows one buffer, and fits in one buffer again once ECIP-1099 doubles the epoch length.
 func TestDatasetInParts(t *testing.T) {
 	conformance.SkipUnlessLong(t, "it compiles kernels")
 	a := tiny(shortEtchash)

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/testing/drivertest"
 )
@@ -66,8 +68,8 @@ func TestVendorsAreDescribedAlike(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := a.gpu(t).props()
 			got.Identity = ""
-			if want := drivertest.CardNamed(name).Props; got != want {
-				t.Errorf("got %+v, want %+v", got, want)
+			if diff := cmp.Diff(drivertest.CardNamed(name).Props, got); diff != "" {
+				t.Errorf("props (-want +got):\n%s", diff)
 			}
 		})
 	}
@@ -91,7 +93,7 @@ func TestRadeonHasItsNameAndAddress(t *testing.T) {
 		t.Errorf("%+v", d.Device)
 	}
 
-	// The first release listed it by its chip, and with no address.
+	// The first release listed this card by its chip's name, and with no PCI address.
 	stored := powhash.Device{Backend: "opencl", ID: "0.0", Name: "gfx1030", GPU: true}
 	other := powhash.Device{Backend: "opencl", ID: "0.0", Name: "gfx1100", GPU: true}
 	if !d.matches(d.Device) || !d.matches(stored) || d.matches(other) {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -45,8 +47,9 @@ func TestStoredCacheIsReadAndNotBuilt(t *testing.T) {
 		return result
 	}
 	got := hash(powhash.Config{CacheDir: filepath.Join(dir, "testdata", "cache-version1")})
-	if want := hash(powhash.Config{Backend: engine.Reference}, 1); got != want {
-		t.Errorf("the stored cache gives %v, and a new one %v", got.Digest, want.Digest)
+	want := hash(powhash.Config{Backend: engine.Reference}, 1)
+	if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+		t.Errorf("the result from the stored cache (-want +got):\n%s", diff)
 	}
 }
 

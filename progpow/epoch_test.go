@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/dag"
@@ -44,8 +46,8 @@ func (d *buildLog) expect(t *testing.T, task string, epochs ...uint64) {
 			got = append(got, p.Epoch)
 		}
 	}
-	if !slices.Equal(got, epochs) {
-		t.Errorf("built the %s of epochs %v, want %v", task, got, epochs)
+	if diff := cmp.Diff(epochs, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("the epochs whose %s was built (-want +got):\n%s", task, diff)
 	}
 }
 
@@ -172,8 +174,12 @@ func TestCacheDir(t *testing.T) {
 		// Only now, so that the reference builds a cache of its own.
 		reference := conformance.Open(t, tiny(KawPow), powhash.Config{Backend: engine.Reference})
 		defer reference.Close()
-		if want, err := reference.Hash(context.Background(), NewWork([32]byte{}, 0, 7500)); err != nil || got != want {
-			t.Errorf("a wrong hash, or %v", err)
+		want, err := reference.Hash(context.Background(), NewWork([32]byte{}, 0, 7500))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+			t.Errorf("Hash (-want +got):\n%s", diff)
 		}
 	}
 	visit(1)

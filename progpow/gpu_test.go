@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/dag"
 	"github.com/powhash/powhash/internal/engine"
@@ -66,7 +68,7 @@ func TestSplitDatasetWithRoomForOne(t *testing.T) {
 		conformance.Open(t, longPeriod(), powhash.Config{Device: probe.On(d)})
 		records := probe.Bytes()
 
-		// The dataset takes three parts. The runner keeps 32 MiB back.
+		// The dataset is split over three buffers. The runner reserves 32 MiB of the device's memory.
 		a := longPeriod()
 		piece := max(records, 1<<20)
 		a.variant.dag.DatasetSize = piece * 5 / 2
@@ -203,7 +205,7 @@ func TestPeriodsLeakNothing(t *testing.T) {
 		}
 		goroutines, spy := runtime.NumGoroutine(), new(drivertest.Spy)
 		h := conformance.Open(t, tiny(FiroPoW), powhash.Config{Device: spy.On(d)})
-		const warm = 2 // periods, by which each stream has its buffers and none is unloaded
+		const warm = 2 // After this many periods each stream has its buffers, and no period has been unloaded yet.
 		var handles, bytes int64
 		var heap uint64
 		var resident int
@@ -215,7 +217,7 @@ func TestPeriodsLeakNothing(t *testing.T) {
 			if height == warm-1 {
 				handles, bytes, heap = spy.Handles(), spy.Bytes(), liveHeap()
 			}
-			// What the driver and its compiler keep shows only after many periods.
+			// A leak in the driver or its compiler shows only after many periods.
 			if height == periods/2 && height >= 100 {
 				resident = conformance.Resident(t)
 			}
@@ -268,8 +270,11 @@ func TestAnswerOutlastsItsEpoch(t *testing.T) {
 		t.Fatalf("%d caches are left, %v", dag.CacheCount()-before, err)
 	}
 	want, err := conformance.Open(t, a, powhash.Config{Backend: engine.Reference}).Hash(context.Background(), got.Work)
-	if err != nil || got.Height != 3 || got.Result != want {
-		t.Errorf("a wrong answer at height %d, or %v", got.Height, err)
+	if err != nil || got.Height != 3 {
+		t.Errorf("an answer at height %d, want 3: %v", got.Height, err)
+	}
+	if diff := cmp.Diff(want, got.Result, conformance.CmpHashes); diff != "" {
+		t.Errorf("the answer (-want +got):\n%s", diff)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/dag"
 	"github.com/powhash/powhash/internal/engine"
@@ -39,8 +41,8 @@ func TestProgram3000(t *testing.T) {
 			}
 			got = append(got, fmt.Sprintf("%d %s %d %s %d %s %s %s", i, kind, s.a, b, s.dst, name, mergeNames[s.merge], rot))
 		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s at %d:\n%s", a.Name(), height, strings.Join(got, "\n"))
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("the program of %s at %d (-want +got):\n%s", a.Name(), height, diff)
 		}
 	}
 }
@@ -130,8 +132,11 @@ func agree(t *testing.T, h powhash.Hasher, count int, heights ...uint64) {
 	if err := reference.HashBatch(context.Background(), work, want); err != nil {
 		t.Fatal(err)
 	}
-	if err := h.HashBatch(context.Background(), work, got); err != nil || !slices.Equal(got, want) {
-		t.Fatalf("%s at %v: %v, or a wrong hash", h.Info().Backend, heights, err)
+	if err := h.HashBatch(context.Background(), work, got); err != nil {
+		t.Fatalf("%s at %v: %v", h.Info().Backend, heights, err)
+	}
+	if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+		t.Fatalf("%s at %v (-want +got):\n%s", h.Info().Backend, heights, diff)
 	}
 }
 
@@ -152,7 +157,7 @@ func TestKernelsResumeAnywhere(t *testing.T) {
 	}
 }
 
-// A lone hash works out register 0 ahead, which some programs merge into twice.
+// The kernel for a single hash computes register 0 early, and some programs merge into that register twice.
 func TestLoneHashInManyPeriods(t *testing.T) {
 	for _, a := range []*Algorithm{tiny(KawPow), tiny(MeowPow)} {
 		h := conformance.OpenReady(t, a, powhash.Config{FullDataset: true, Threads: 1}, 0)
@@ -170,7 +175,7 @@ func TestLoneHashInManyPeriods(t *testing.T) {
 	}
 }
 
-// A lone hash treats its first and last rounds apart, and the lane that chooses wraps at 16.
+// The kernel for a single hash has special cases for the first and last rounds, and the lane that picks the DAG entry wraps at round 16.
 func TestOtherRounds(t *testing.T) {
 	counts := []int{1, 2, 17}
 	if conformance.Long() {

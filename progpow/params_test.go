@@ -3,10 +3,11 @@ package progpow
 import (
 	"encoding/hex"
 	"errors"
-	"maps"
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/epoch"
@@ -37,8 +38,11 @@ func TestOtherParamsHaveNoName(t *testing.T) {
 	p := KawPow.Params()
 	p.Period++
 	a, err := NewAlgorithm(p)
-	if err != nil || a.Params() != p {
+	if err != nil {
 		t.Fatal(err)
+	}
+	if diff := cmp.Diff(p, a.Params()); diff != "" {
+		t.Fatalf("Params (-want +got):\n%s", diff)
 	}
 	if found, err := powhash.Lookup(a.Name()); err == nil {
 		t.Errorf("Lookup(%q) gave %s", a.Name(), found.Name())
@@ -138,15 +142,25 @@ func TestEpochs(t *testing.T) {
 		want := powhash.Epoch{Number: c.number, First: c.first, Last: c.last, CacheSize: 64 * c.rows, DatasetSize: 128 * c.pages}
 		for _, height := range []uint64{c.first, c.last} {
 			got, err := c.a.Epoch(height)
-			if _, entries := c.a.variant.dag.Counts(c.number); err != nil || got != want || int64(entries) != c.pages/2 {
-				t.Errorf("%s at %d: %+v with %d entries, %v; want %+v", c.a.Name(), height, got, entries, err, want)
+			if err != nil {
+				t.Errorf("%s: Epoch(%d): %v", c.a.Name(), height, err)
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("%s: Epoch(%d) (-want +got):\n%s", c.a.Name(), height, diff)
+			}
+			if _, entries := c.a.variant.dag.Counts(c.number); int64(entries) != c.pages/2 {
+				t.Errorf("%s at %d: %d entries, want %d", c.a.Name(), height, entries, c.pages/2)
 			}
 		}
 	}
 	want, _ := FiroPoW.Epoch(650 * 1300)
 	want.First, want.Last = 1_205_100, math.MaxUint64
-	if frozen, err := FiroPoW.Epoch(2_000_000); frozen != want || want.Number != 650 || err != nil {
-		t.Errorf("the frozen epoch is %+v, %v; want %+v", frozen, err, want)
+	frozen, err := FiroPoW.Epoch(2_000_000)
+	if err != nil || frozen.Number != 650 {
+		t.Errorf("the frozen epoch is %d, %v; want 650", frozen.Number, err)
+	}
+	if diff := cmp.Diff(want, frozen); diff != "" {
+		t.Errorf("the frozen epoch (-want +got):\n%s", diff)
 	}
 	for _, a := range []*Algorithm{KawPow, {}} {
 		if _, err := a.Epoch(math.MaxUint64); !errors.Is(err, powhash.ErrHeight) {
@@ -163,7 +177,7 @@ func TestEpochSeed(t *testing.T) {
 		}
 		return hex.EncodeToString(s[:])
 	}
-	// The second is the well-known Keccak-256 of the first.
+	// The seed of epoch 1 is the well-known Keccak-256 of 32 zero bytes.
 	const zero, later = "0000000000000000000000000000000000000000000000000000000000000000", "290decd9548b62a8d60345a988386fc84ba6bc95484008f6362f93160ef3e563"
 	for _, c := range []struct{ got, want string }{
 		{seed(KawPow, 7499), zero},
@@ -194,8 +208,8 @@ func TestEpochsOfARange(t *testing.T) {
 			for number, err := range epoch.Between(&v.dag, lo, hi) {
 				got[number] = err == nil
 			}
-			if !maps.Equal(got, want) {
-				t.Fatalf("heights %d to %d: epochs %v, want %v", lo, hi, got, want)
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Fatalf("the epochs of heights %d to %d (-want +got):\n%s", lo, hi, diff)
 			}
 		}
 	}

@@ -8,13 +8,16 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/cpu"
 	"github.com/powhash/powhash/internal/engine"
+	"github.com/powhash/powhash/internal/testing/conformance"
 )
 
-// A large N picks other kernels than the conformance suite's. They are right for
-// any N, so this runs them on a small one.
+// A large N selects kernels that the conformance suite does not reach. Those kernels
+// work for any N, so this test runs them with a small N.
 func TestKernelsOfEveryN(t *testing.T) {
 	for _, p := range []Params{{N: 2}, {N: 32}, {N: 2, Jane: true}, {N: 32, Jane: true}} {
 		random := rand.NewChaCha8([32]byte{})
@@ -35,8 +38,11 @@ func TestKernelsOfEveryN(t *testing.T) {
 				kernel := b.New(width, bytes.Repeat([]byte{0xff}, int(b.Scratch(width))))
 				for n := 1; n <= width+2; n++ {
 					got := make([]powhash.Result, n)
-					if err := kernel.Hash(context.Background(), engine.Batch{Work: work[:n], Out: got}); err != nil || !slices.Equal(got, want[:n]) {
-						t.Fatalf("%+v on %s, %d wide: a batch of %d is wrong, or %v", p, b.Name, width, n, err)
+					if err := kernel.Hash(context.Background(), engine.Batch{Work: work[:n], Out: got}); err != nil {
+						t.Fatalf("%+v on %s, %d wide: a batch of %d: %v", p, b.Name, width, n, err)
+					}
+					if !slices.Equal(got, want[:n]) {
+						t.Fatalf("%+v on %s, %d wide: a batch of %d (-want +got):\n%s", p, b.Name, width, n, cmp.Diff(want[:n], got, conformance.CmpHashes))
 					}
 				}
 			}

@@ -15,6 +15,9 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/internal/waitgroup"
@@ -26,9 +29,6 @@ var (
 )
 
 func noNVML() (*nvml, error) { return nil, errors.New("no such library") }
-
-// same takes NaN to equal NaN.
-func same(a, b Reading) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
 
 // tree writes files, given as "name=value", into the card's hwmon folder.
 func tree(t *testing.T, files string) fs.FS {
@@ -61,8 +61,12 @@ func TestHwmon(t *testing.T) {
 		"no numbers":    {"hwmon0/temp1_input=40000 hwmon0/power1_average= hwmon0/pwm1=Inf hwmon0/fan1_input=9 hwmon0/fan1_max=0", Reading{40, nan, nan}},
 		"unreadable":    {"hwmon0/power1_average/folder=1 hwmon0/power1_input=2000000", Reading{nan, 2, nan}},
 	} {
-		if got, err := (machine{noNVML, tree(t, c.files)}).read(card); err != nil || !same(got, c.want) {
-			t.Errorf("%s: %v, %v; want %v", name, got, err, c.want)
+		got, err := machine{noNVML, tree(t, c.files)}.read(card)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		if diff := cmp.Diff(c.want, got, cmpopts.EquateNaNs()); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
 }
@@ -169,8 +173,12 @@ func TestNVMLStatuses(t *testing.T) {
 		{errNotFound}:              fromHwmon,
 		{0, errNotSupported, errNotSupported, errNotSupported}: fromHwmon,
 	} {
-		if got, err := (machine{fakeNVML(statuses), files}).read(card); err != nil || !same(got, want) {
-			t.Errorf("%v: %v, %v; want %v", statuses, got, err, want)
+		got, err := machine{fakeNVML(statuses), files}.read(card)
+		if err != nil {
+			t.Errorf("%v: %v", statuses, err)
+		}
+		if diff := cmp.Diff(want, got, cmpopts.EquateNaNs()); diff != "" {
+			t.Errorf("%v (-want +got):\n%s", statuses, diff)
 		}
 	}
 	for _, statuses := range [][4]status{{errGPUIsLost}, {0, 0, errGPUIsLost, 0}} {

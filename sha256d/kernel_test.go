@@ -10,6 +10,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/cpu"
 	"github.com/powhash/powhash/internal/engine"
@@ -73,8 +75,11 @@ func checkScan(t *testing.T, k *kernel, header []byte, start, count uint64, limi
 		}
 	}
 	got, err := k.Scan(context.Background(), rangeWithLimit(header, start, count, limit), nil)
-	if err != nil || !slices.Equal(got, want) {
-		t.Fatalf("%d nonces from %#x within %#x:\n got %x, %v\nwant %x", count, start, limit, got, err, want)
+	if err != nil {
+		t.Fatalf("%d nonces from %#x within %#x: %v", count, start, limit, err)
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("%d nonces from %#x within %#x (-want +got):\n%s", count, start, limit, cmp.Diff(want, got))
 	}
 }
 
@@ -112,8 +117,8 @@ func TestScanStaysInsideHits(t *testing.T) {
 			want := slices.Clone(got)
 			clear(want[4 : 4+n])
 			k.scan(&k.prehash, 0, got[4:4+n])
-			if !slices.Equal(got, want) {
-				t.Errorf("got %x, want %x", got, want)
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("the masks around a scan of %d (-want +got):\n%s", n, diff)
 			}
 		}
 	})

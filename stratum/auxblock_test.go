@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/stratum"
 )
 
@@ -56,8 +59,11 @@ var refusedAuxBlocks = []struct{ result, want string }{
 func TestAuxBlockJSON(t *testing.T) {
 	for _, result := range takenAuxBlocks {
 		var block stratum.AuxBlock
-		if err := json.Unmarshal([]byte(result), &block); err != nil || block != auxBlockSample {
-			t.Errorf("%s: got %+v, %v", result, block, err)
+		if err := json.Unmarshal([]byte(result), &block); err != nil {
+			t.Errorf("%s: %v", result, err)
+		}
+		if diff := cmp.Diff(auxBlockSample, block, conformance.CmpHashes); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", result, diff)
 		}
 		checkEqual(t, block.Hash.String(), counting)
 	}

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
+	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/stratum"
 )
 
@@ -19,8 +22,10 @@ const (
 
 func checkEqual(t *testing.T, got, want any) {
 	t.Helper()
+	// Fuzz targets call this for each input, for which cmp is too slow.
 	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, want %+v", got, want)
+		allFields := cmp.Exporter(func(reflect.Type) bool { return true })
+		t.Errorf("%T (-want +got):\n%s", want, cmp.Diff(want, got, allFields, conformance.CmpHashes))
 	}
 }
 
@@ -37,8 +42,8 @@ type sample[M any] struct {
 	refused     []refused
 }
 
-// A taken is another item that may stand at an index, and how the value then
-// differs, if it does.
+// A taken is an alternative item that the parser must accept at an index. Its
+// change, if not nil, gives the value that is then expected.
 type taken[M any] struct {
 	at     int
 	item   string
@@ -76,7 +81,7 @@ func (s sample[M]) run(t *testing.T) {
 				t.Errorf("item %d as %.80s: %v", c.at, c.item, err)
 			}
 			if !reflect.DeepEqual(got, want) {
-				t.Errorf("item %d as %.80s: got %+v, want %+v", c.at, c.item, got, want)
+				t.Errorf("item %d as %.80s (-want +got):\n%s", c.at, c.item, cmp.Diff(want, got, conformance.CmpHashes))
 			}
 			checkRoundTrip(t, got)
 		}
@@ -318,7 +323,7 @@ func TestSmallestAndLargestRoundTrip(t *testing.T) {
 	checkRoundTrip(t, stratum.EthStratumJob{})
 	checkRoundTrip(t, stratum.EthStratumSubmit{})
 
-	// JSON takes six bytes for each of these.
+	// encoding/json escapes each "<" as six bytes, so these are the longest messages.
 	id, worker := stratum.ID{Text: strings.Repeat("<", 256)}, strings.Repeat("<", 1024)
 	part := make([]byte, 512<<10)
 	checkRoundTrip(t, stratum.Job{ID: id, Coinb1: part, Coinb2: part, Branches: make([][32]byte, 32), SaplingRoot: part[:32]})

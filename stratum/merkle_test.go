@@ -8,6 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/powhash/powhash/internal/testing/conformance"
 	"github.com/powhash/powhash/stratum"
 )
 
@@ -57,7 +60,7 @@ func TestBranchesAgreeWithTheWholeTree(t *testing.T) {
 	for n := range len(leaves) {
 		branches := stratum.Branches(given[1 : 1+n])
 		if !slices.Equal(given, leaves) {
-			t.Fatalf("%d txids: Branches wrote to its argument", n)
+			t.Fatalf("%d txids: Branches wrote to its argument (-want +got):\n%s", n, cmp.Diff(leaves, given, conformance.CmpHashes))
 		}
 		if want := bits.Len(uint(n)); len(branches) != want {
 			t.Errorf("%d txids: %d branches, want %d", n, len(branches), want)

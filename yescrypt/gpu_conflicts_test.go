@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/testing/conformance"
 )
@@ -76,8 +78,8 @@ func (f *conflictFinder) endSubBlock() {
 	}
 }
 
-// The inputs are chosen so that every kind of conflict occurs, many times, with no other to
-// hide a failure to detect it.
+// The inputs are chosen so that every kind of conflict occurs, many times, as the only conflict in its
+// sub-block, since a second conflict could hide a failure to detect the first.
 func TestSpeculationIsExact(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it compiles kernels")
@@ -116,8 +118,8 @@ func TestSpeculationIsExact(t *testing.T) {
 		if err := h.HashBatch(context.Background(), work, got); err != nil {
 			t.Fatal(err)
 		}
-		if !slices.Equal(got, want) {
-			t.Errorf("some of %d hashes are wrong", len(work))
+		if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+			t.Errorf("HashBatch (-want +got), cut if long:\n%.2000s", diff)
 		}
 	})
 }

@@ -3,9 +3,10 @@ package yescrypt
 import (
 	"context"
 	"errors"
-	"reflect"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/driver"
@@ -52,8 +53,9 @@ func TestYescryptLayouts(t *testing.T) {
 		{unchecked(Params{Version: Version05, N: 1024, R: 9, Pers: "odd"}), card("h100"), 10_000, summary{132, 28, 128, true, false, 2}},
 	} {
 		l := c.a.params.layoutFor(c.device).atMost(c.maxHashes, c.device.Units).(yescryptLayout)
-		if got := (summary{l.groups, l.teams, l.threads(), l.interleaved(), l.inRegisters, l.chunk}); got != c.want {
-			t.Errorf("%s, room for %d, on %+v: got %+v, want %+v", c.a.Name(), c.maxHashes, c.device, got, c.want)
+		got := summary{l.groups, l.teams, l.threads(), l.interleaved(), l.inRegisters, l.chunk}
+		if diff := cmp.Diff(c.want, got, cmp.AllowUnexported(summary{})); diff != "" {
+			t.Errorf("the layout of %s, with memory for %d hashes, on %+v (-want +got):\n%s", c.a.Name(), c.maxHashes, c.device, diff)
 		}
 	}
 }
@@ -93,8 +95,8 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-// Any device can run most layouts that others would choose. Launches of one step
-// show that a hash can resume at any step, and long ones that steps follow
+// Any device can run most layouts that other devices would choose. Launches of one step
+// show that a hash can resume at any step, and long launches show that steps follow
 // one another correctly inside a launch.
 func TestOtherLayouts(t *testing.T) {
 	conformance.SkipUnlessLong(t, "it compiles kernels")
@@ -172,8 +174,9 @@ func TestSmallDevice(t *testing.T) {
 		job := powhash.Job{Work: powhash.Work{Header: make([]byte, 80)}, Target: conformance.Easiest, Count: 3}
 		want := conformance.Solve(t, conformance.Open(t, Yescrypt, powhash.Config{}), job)
 		for _, spy := range []*drivertest.Spy{{MaxAlloc: 3 << 20}, {Memory: reserve + 3<<20}, {RefuseOver: 3 << 20}} {
-			if got := conformance.Solve(t, conformance.Open(t, Yescrypt, powhash.Config{Device: spy.On(d)}), job); !reflect.DeepEqual(got, want) {
-				t.Errorf("with room for one V in a buffer, or in all: %v, want %v", got, want)
+			got := conformance.Solve(t, conformance.Open(t, Yescrypt, powhash.Config{Device: spy.On(d)}), job)
+			if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+				t.Errorf("solutions with memory for one V, in a buffer or in all (-want +got):\n%s", diff)
 			}
 		}
 	})

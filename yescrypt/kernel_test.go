@@ -1,8 +1,9 @@
 package yescrypt
 
 import (
-	"slices"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/cpu"
@@ -45,8 +46,8 @@ func TestWidths(t *testing.T) {
 		{Version10, 2, 0, 0, []int{2, 1}},
 		{Version10, 1, 0, 0, []int{1}},
 	} {
-		if got := c.version.widths(c.most, c.l1, c.l2); !slices.Equal(got, c.want) {
-			t.Errorf("%+v: got %v", c, got)
+		if diff := cmp.Diff(c.want, c.version.widths(c.most, c.l1, c.l2)); diff != "" {
+			t.Errorf("the widths for %+v (-want +got):\n%s", c, diff)
 		}
 	}
 }

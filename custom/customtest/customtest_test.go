@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/custom"
 	"github.com/powhash/powhash/custom/internal/toycoin"
@@ -51,7 +53,7 @@ func TestCancellation(t *testing.T) {
 	}
 }
 
-// rare is a nonce that New does not try, and that Check's first round does, however slow the machine.
+// rare is a nonce that New does not try. Check tries it in its first round, so even a slow machine reaches it.
 const rare = 5
 
 func passesNew(t *testing.T, p custom.Params, d powhash.Device) {
@@ -73,8 +75,12 @@ func TestRareMistakeOfScan(t *testing.T) {
 		}
 	}
 	passesNew(t, p, powhash.Device{})
-	if tried, err := Check(context.Background(), p); !says(err, "nonce   0x5\n") || !slices.Equal(tried, []string{"scan"}) {
-		t.Errorf("%q: %v", tried, err)
+	tried, err := Check(context.Background(), p)
+	if !says(err, "nonce   0x5\n") {
+		t.Errorf("Check: %v", err)
+	}
+	if diff := cmp.Diff([]string{"scan"}, tried); diff != "" {
+		t.Errorf("backends tried (-want +got):\n%s", diff)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash/examples/internal/cli"
 )
 
@@ -28,7 +30,10 @@ func TestPowerIsOfASettledCard(t *testing.T) {
 
 	worked.Store(0)
 	r = row{Device: "card"}
-	if err := r.measureSearch(time.Millisecond, search, math.NaN); err != nil || r != (row{Device: "card", Search: 8e9}) || worked.Load() != 1e6 {
-		t.Errorf("with no sensor: %v: %+v, after %v", err, r, time.Duration(worked.Load()))
+	if err := r.measureSearch(time.Millisecond, search, math.NaN); err != nil || worked.Load() != 1e6 {
+		t.Errorf("with no sensor: %v, after %v", err, time.Duration(worked.Load()))
+	}
+	if diff := cmp.Diff(row{Device: "card", Search: 8e9}, r); diff != "" {
+		t.Errorf("the row with no sensor (-want +got):\n%s", diff)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
 	"github.com/powhash/powhash/examples/stratum/internal/pool"
@@ -89,14 +91,19 @@ func (p *scriptedPool) expectExit(reason string) {
 
 func TestTheDialectThatGaveWorkIsKeptUntilItKeepsFailing(t *testing.T) {
 	p := fakeRig.mineOn(t, listen(t), "-a", "etchash", "-u", "0xabc.rig1")
-	if greeting := p.greeted(subscribe, notFound); !slices.Equal(greeting.Params, texts{userAgent, "EthereumStratum/1.0.0"}) {
-		t.Errorf("it sent %s", p.lines.Text())
+	greeting := p.greeted(subscribe, notFound)
+	if diff := cmp.Diff(texts{userAgent, "EthereumStratum/1.0.0"}, greeting.Params); diff != "" {
+		t.Errorf("the greeting's params (-want +got):\n%s", diff)
 	}
 	p.startProxy("a1", 0)
 	p.proxyShare("a1")
 	p.hangUp()
 	for range 3 {
-		if login := p.greeted(submitLogin, notFound); !slices.Equal(login.Params, texts{"0xabc", "x"}) || login.Worker != "rig1" {
+		login := p.greeted(submitLogin, notFound)
+		if diff := cmp.Diff(texts{"0xabc", "x"}, login.Params); diff != "" {
+			t.Errorf("the login's params (-want +got):\n%s", diff)
+		}
+		if login.Worker != "rig1" {
 			t.Errorf("it sent %s", p.lines.Text())
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // checkNoneMissing hashes every nonce of each extranonce2, up to the last share, and
-// wants just the shares that came.
+// requires that the miner submitted exactly the nonces that meet the target.
 func (p *scriptedPool) checkNoneMissing(user, extranonce1 string, shares []call) {
 	p.Helper()
 	next := map[string]uint32{}
@@ -44,7 +44,7 @@ func TestMainPoolDiesAndComesBack(t *testing.T) {
 	main.start("01", oneZero)
 	shares := main.hold()
 	main.awaitHeldShare()
-	main.notify("not clean", false) // which must not cost the share that is held
+	main.notify("not clean", false) // This job must not make the miner drop the held share.
 	main.sync()
 	main.acceptAll(shares)
 	shares = append(shares, main.hold()...)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 func TestOnlyFalseOrAnErrorRefusesALogin(t *testing.T) {
@@ -66,7 +68,7 @@ func TestAForgottenLoginIsRenewed(t *testing.T) {
 
 func TestSilenceEndsAConnection(t *testing.T) {
 	p := mineOn(t, listen(t), "--timeout", "0.5")
-	// It says all at once, so that a slow machine cannot make a silence too soon.
+	// The pool sends all its replies at once, so that a slow machine cannot trigger the timeout early.
 	p.accept()
 	p.say(`{"id":1,"result":[[],"01",4]}` + "\n" + `{"id":2,"result":true}` + "\n" + `{"id":3,"result":true}`)
 	p.notify("too hard for any share", true)
@@ -128,7 +130,7 @@ func TestDifficultyRisesInMidJob(t *testing.T) {
 		t.Fatal("it keeps to the new difficulty")
 		return call{}
 	}
-	// A refusal says nothing of the pool's rule while the difficulty has not risen.
+	// Until the difficulty has risen, a refused share does not show when the pool applies a new difficulty.
 	p.say(`{"id":%v,"error":[23,"Low difficulty share",null]}`, oldShare().ID)
 	p.tell("mining.set_difficulty", twoZeros)
 	p.acceptAll(p.sync())
@@ -142,7 +144,7 @@ func TestDifficultyRisesInMidJob(t *testing.T) {
 		p.checkShare("01", p.share("j"), 2)
 	}
 
-	// The next rise needs no refusal.
+	// The miner has learnt the pool's rule, so it applies the next rise without a refused share.
 	p.tell("mining.set_difficulty", oneZero)
 	p.notify("next", false)
 	p.share("next")
@@ -158,8 +160,9 @@ func TestWhatTheOperatorSees(t *testing.T) {
 	p.accept()
 	p.answer(p.expect(subscribe), `[[],"01",4]`)
 	p.answer(p.expect(authorize), "true")
-	if c := p.expect(suggestDifficulty); !slices.Equal(c.Params, texts{"0.01"}) {
-		t.Errorf("it suggested %s", p.lines.Text())
+	suggestion := p.expect(suggestDifficulty)
+	if diff := cmp.Diff(texts{"0.01"}, suggestion.Params); diff != "" {
+		t.Errorf("the suggested difficulty (-want +got):\n%s", diff)
 	}
 	p.tell("mining.set_difficulty", 16384)
 	p.notify("a", true)

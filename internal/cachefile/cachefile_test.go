@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash/internal/waitgroup"
 )
 
@@ -120,8 +122,8 @@ func TestLeastRecentlyUsedGoFirst(t *testing.T) {
 		want = append(want, filepath.Base(d.path(key)))
 	}
 	slices.Sort(want)
-	if !slices.Equal(names(d), want) {
-		t.Errorf("the folder holds %v, want %v", names(d), want)
+	if diff := cmp.Diff(want, names(d)); diff != "" {
+		t.Errorf("the folder's files (-want +got):\n%s", diff)
 	}
 
 	succeed(t, d.Write("large", make([]byte, small)))

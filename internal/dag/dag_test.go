@@ -6,8 +6,9 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"slices"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash/internal/cpu"
 	"github.com/powhash/powhash/internal/engine"
@@ -51,8 +52,8 @@ func TestAround(t *testing.T) {
 	}
 }
 
-// The families' suites cannot show this, since their reference reads whichever
-// backend's cache the process holds.
+// The families' suites cannot check the builders: their reference backend shares
+// the process's light cache, whichever backend built it.
 func TestBuildersAgreeWithTheReference(t *testing.T) {
 	const first = math.MaxUint32 - MaxItems - 2 // up to the last item there is
 	build := func(t *testing.T, backend string, rows uint32) []Row {
@@ -72,8 +73,9 @@ func TestBuildersAgreeWithTheReference(t *testing.T) {
 				conformance.Skip(t, isa.Name, "this machine lacks it")
 			}
 			for _, rows := range []uint32{3, 257} {
-				if !slices.Equal(build(t, isa.Name, rows), build(t, engine.Reference, rows)) {
-					t.Errorf("a wrong cache of %d rows, or wrong items", rows)
+				got, want := build(t, isa.Name, rows), build(t, engine.Reference, rows)
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Errorf("a cache of %d rows, and then its items (-want +got), cut if long:\n%.2000s", rows, diff)
 				}
 			}
 		})

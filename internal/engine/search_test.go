@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -31,14 +33,14 @@ func checkFinds(t *testing.T, h powhash.Hasher, job powhash.Job, want []uint64) 
 		got = append(got, s.Nonce)
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("%d nonces from %d: %d solutions, which are not the %d wanted", job.Count, job.Start, len(got), len(want))
+		t.Errorf("the solutions among %d nonces from %d (-want +got), cut if long:\n%.2000s", job.Count, job.Start, cmp.Diff(want, got))
 	}
 }
 
 func TestLongSearchesAreExact(t *testing.T) {
 	h := conformance.Open(t, toy.New(), powhash.Config{Threads: 1})
 
-	// An easy target takes the pipeline's chunks round twice. A hard one makes them long.
+	// An easy target keeps chunks short, so the pipeline reuses them. A hard target makes chunks long.
 	for _, target := range []powhash.Target{conformance.Easiest, {0, 0x40}} {
 		want := meeting(target, 0, 40_000)
 		first, last := want[0], want[len(want)-1]
@@ -46,8 +48,8 @@ func TestLongSearchesAreExact(t *testing.T) {
 	}
 }
 
-// A damaged device misses every hit until it is invalidated. It gives itself away
-// in the first chunk, but only after it has scanned another.
+// A damaged device misses every hit until it is invalidated. Its fault shows
+// in the first chunk, which it returns only after it has scanned another chunk.
 type damaged struct {
 	engine.Runner // nil, for the methods that a search does not call
 

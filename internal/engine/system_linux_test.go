@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sys/unix"
 
 	"github.com/powhash/powhash"
@@ -65,16 +66,19 @@ func TestEveryHashRunsOnAPinnedThread(t *testing.T) {
 	}
 	got := slices.Concat(slices.Collect(maps.Values(pinned))...)
 	slices.Sort(got)
-	if !slices.Equal(got, []int{first, last, last}) || h.Info().Threads != 3 {
-		t.Errorf("the threads ran on %v", pinned)
+	if diff := cmp.Diff([]int{first, last, last}, got); diff != "" {
+		t.Errorf("the CPUs that the threads ran on (-want +got):\n%s", diff)
+	}
+	if threads := h.Info().Threads; threads != 3 {
+		t.Errorf("%d threads, want 3", threads)
 	}
 
 	conformance.WaitForGoroutines(t, goroutines)
 	for thread := range pinned {
 		conformance.Eventually(t, "each thread is unpinned", func() bool { return slices.Equal(allowedCPUs(t, thread), all) })
 	}
-	if now := allowedCPUs(t, os.Getpid()); !slices.Equal(now, all) {
-		t.Errorf("the process may now use %v", now)
+	if diff := cmp.Diff(all, allowedCPUs(t, os.Getpid())); diff != "" {
+		t.Errorf("the CPUs that the process may now use (-want +got):\n%s", diff)
 	}
 }
 
@@ -175,13 +179,13 @@ func TestHashersShareTheProcessLimit(t *testing.T) {
 		}
 	}
 	first, second := open(8), open(4)
-	hash(first) // what it maps must not count twice
+	hash(first) // The memory that this maps was reserved on opening, and must not count twice.
 	third := open(1)
 	hash(second)
 	hash(third)
 	first.Close()
 	second.Close()
-	open(8).Close() // and what it never mapped is given back
+	open(8).Close() // Close also releases reserved memory that was never mapped.
 	open(8)
 }
 

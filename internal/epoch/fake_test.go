@@ -13,17 +13,20 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/powhash/powhash/internal/link"
 )
 
 const (
 	epochLength = 100
-	datasetSize = 100 // a cache's is 1
+	datasetSize = 100 // A cache's size is 1.
 	buildTime   = time.Second
-	fillSteps   = 60 // of a second each
+	fillSteps   = 60 // Each step takes a second.
 )
 
-// A fake is a Store and its Source, in simulated time. A part takes a little while to free.
+// A fake is a Store and its Source, in simulated time. Freeing a cache or a dataset takes a little while.
 type fake struct {
 	*testing.T
 	*Store
@@ -31,11 +34,11 @@ type fake struct {
 	datasetSize int64
 
 	mu               sync.Mutex
-	caches, datasets map[uint64]int // that are allocated
+	caches, datasets map[uint64]int // These hold the epochs that are allocated.
 	bytes, peak      int64
 	processLimit     int64
 	started          []uint64
-	steps            map[uint64]int // of fills, by epoch
+	steps            map[uint64]int // steps counts the steps of dataset fills, by epoch.
 	failure, mapErr  error
 	background       []error
 }
@@ -170,7 +173,7 @@ func (f *fake) lease(height uint64) Lease {
 	return l
 }
 
-// hash returns how much of a dataset the hash found.
+// hash returns how much of the dataset was filled when the hash ran.
 func (f *fake) hash(height uint64) (filled int) {
 	f.Helper()
 	l := f.lease(height)
@@ -200,8 +203,8 @@ func (f *fake) has(what string, live map[uint64]int, want []uint64) {
 	time.Sleep(10 * time.Millisecond)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if got := slices.Sorted(maps.Keys(live)); !slices.Equal(got, want) {
-		f.Errorf("it holds the %s %v, want %v", what, got, want)
+	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(live)), cmpopts.EquateEmpty()); diff != "" {
+		f.Errorf("the %s held (-want +got):\n%s", what, diff)
 	}
 }
 
@@ -220,8 +223,8 @@ func (f *fake) built(want ...uint64) {
 	synctest.Wait()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !slices.Equal(f.started, want) {
-		f.Errorf("it built %v, want %v", f.started, want)
+	if diff := cmp.Diff(want, f.started, cmpopts.EquateEmpty()); diff != "" {
+		f.Errorf("the epochs built (-want +got):\n%s", diff)
 	}
 }
 

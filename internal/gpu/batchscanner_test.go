@@ -6,8 +6,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"reflect"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/cpu"
@@ -86,13 +87,19 @@ func TestBatchScannerTakesAnyHeader(t *testing.T) {
 			work := powhash.Work{Header: bytes.Repeat([]byte{0xa5}, format.Size)}
 			job := powhash.Job{Work: work, Target: powhash.Target{0x80}, Start: 0x80ffffc0, Count: 130}
 			got, want := conformance.Solve(t, onDevice, job), conformance.Solve(t, onCPU, job)
-			if len(want) == 0 || !reflect.DeepEqual(got, want) {
-				t.Fatalf("%+v: %d solutions, which are not the %d wanted", format, len(got), len(want))
+			if len(want) == 0 {
+				t.Fatalf("%+v: the CPU found no solution", format)
+			}
+			if diff := cmp.Diff(want, got, conformance.CmpHashes); diff != "" {
+				t.Fatalf("%+v: solutions (-want +got):\n%s", format, diff)
 			}
 			out := make([]powhash.Result, 2)
 			err := onDevice.HashBatch(context.Background(), []powhash.Work{want[0].Work, want[1].Work}, out)
-			if err != nil || out[0] != want[0].Result || out[1] != want[1].Result {
-				t.Errorf("%+v: a wrong batch, or %v", format, err)
+			if err != nil {
+				t.Errorf("%+v: HashBatch: %v", format, err)
+			}
+			if diff := cmp.Diff([]powhash.Result{want[0].Result, want[1].Result}, out, conformance.CmpHashes); diff != "" {
+				t.Errorf("%+v: HashBatch (-want +got):\n%s", format, diff)
 			}
 		}
 		_, err := sumAlgorithm(engine.HeaderFormat{Size: 257}).New(context.Background(), powhash.Config{Device: d})

@@ -4,9 +4,10 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"slices"
 	"sync/atomic"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/testing/conformance"
@@ -14,7 +15,7 @@ import (
 	"github.com/powhash/powhash/internal/testing/toy"
 )
 
-// spoilt returns a Hasher, past its self-test, whose downloads spoil may change.
+// spoilt returns a Hasher that has passed its self-test. From then on, spoil may corrupt each download from the device.
 func spoilt(t *testing.T, d powhash.Device, spoil func([]byte)) powhash.Hasher {
 	var ready atomic.Bool
 	spy := &drivertest.Spy{Downloaded: func(b []byte) {
@@ -100,8 +101,8 @@ func TestPrepareDoesNotTakeTheDeviceBack(t *testing.T) {
 			}
 			loaded = append(loaded, launches.Load() > 0)
 		}
-		if !slices.Equal(loaded, []bool{false, true}) {
-			t.Errorf("from height 100, loading for 98 and for 200: %v", loaded)
+		if diff := cmp.Diff([]bool{false, true}, loaded); diff != "" {
+			t.Errorf("from height 100, loading for 98 and for 200 (-want +got):\n%s", diff)
 		}
 	})
 }

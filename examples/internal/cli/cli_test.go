@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/powhash/powhash"
 )
@@ -32,8 +34,8 @@ func TestLines(t *testing.T) {
 			}
 			got = append(got, string(line))
 		}
-		if !slices.Equal(got, want) {
-			t.Errorf("got %q, want %q", got, want)
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("lines (-want +got):\n%s", diff)
 		}
 	}
 }
@@ -75,8 +77,9 @@ func TestSize(t *testing.T) {
 func TestDistinct(t *testing.T) {
 	card, again := powhash.Device{Backend: "cuda", PCI: "1"}, powhash.Device{Backend: "opencl", PCI: "1"}
 	a, b := powhash.Device{Backend: "opencl", ID: "a"}, powhash.Device{Backend: "opencl", ID: "b"}
-	if got, want := Distinct([]powhash.Device{{}, card, a, again, b, a, {}}), []powhash.Device{{}, card, a, b}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	got := Distinct([]powhash.Device{{}, card, a, again, b, a, {}})
+	if diff := cmp.Diff([]powhash.Device{{}, card, a, b}, got); diff != "" {
+		t.Errorf("Distinct (-want +got):\n%s", diff)
 	}
 }
 
@@ -91,7 +94,7 @@ func TestBrokenDriverGivesWayToItsTwin(t *testing.T) {
 		return nil
 	}
 	got := Distinct(withoutBrokenTwins([]powhash.Device{broken, sound, alone, twin1, twin2}, check))
-	if want := []powhash.Device{sound, alone, twin1}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	if diff := cmp.Diff([]powhash.Device{sound, alone, twin1}, got); diff != "" {
+		t.Errorf("devices (-want +got):\n%s", diff)
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/scrypt"
@@ -19,8 +21,11 @@ func TestCPUs(t *testing.T) {
 		"0": nil, "": nil, ",": nil, "ff": nil, "-1": nil, "3-1": nil, "0-4096": nil, "1-2-3": nil,
 	} {
 		var got []int
-		if err := CPUs(&got)(text); (err == nil) != (want != nil) || !slices.Equal(got, want) {
-			t.Errorf("%q: %v, %v; want %v", text, got, err, want)
+		if err := CPUs(&got)(text); (err == nil) != (want != nil) {
+			t.Errorf("%q: the error is %v; want the CPUs %v", text, err, want)
+		}
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("CPUs of %q (-want +got):\n%s", text, diff)
 		}
 	}
 }

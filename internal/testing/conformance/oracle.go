@@ -4,24 +4,25 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/internal/engine"
 )
 
-// Targets that every digest meets, and that none will.
+// Every digest meets Easiest, and in practice no digest meets Hardest.
 var (
 	Easiest = powhash.Target(bytes.Repeat([]byte{0xff}, 32))
 	Hardest = powhash.Target{31: 1}
 )
 
-// An oracle is seeded inputs and what the reference makes of them, each worked
-// out on first use.
+// An oracle is seeded inputs and the reference backend's results for them, each
+// computed on first use.
 type oracle struct {
 	spec    *engine.Spec
 	batch   func() ([]powhash.Work, []powhash.Result)
@@ -124,18 +125,14 @@ func sameSolutions(t testing.TB, what string, got, want []powhash.Solution) {
 	same := func(a, b powhash.Solution) bool {
 		return a.Nonce == b.Nonce && a.Result == b.Result && a.Height == b.Height && bytes.Equal(a.Header, b.Header)
 	}
+	// A wrong kernel can spoil thousands of solutions, so only the first difference is shown.
+	at := func(solutions []powhash.Solution, i int) []powhash.Solution {
+		return solutions[i:min(i+1, len(solutions))]
+	}
 	for i := range max(len(got), len(want)) {
 		if i >= min(len(got), len(want)) || !same(got[i], want[i]) {
-			t.Fatalf("%s: %d solutions, want %d; the first difference is at %d:\n got %s\nwant %s", what, len(got), len(want), i, describe(got[i:]), describe(want[i:]))
+			diff := cmp.Diff(at(want, i), at(got, i), CmpHashes)
+			t.Fatalf("%s: %d solutions, want %d; the first difference is at %d (-want +got):\n%s", what, len(got), len(want), i, diff)
 		}
 	}
-}
-
-// describe prints the first of some solutions.
-func describe(solutions []powhash.Solution) string {
-	if len(solutions) == 0 {
-		return "none"
-	}
-	s := solutions[0]
-	return fmt.Sprintf("nonce %#x, header %x, height %d, digest %v, mix %x", s.Nonce, s.Header, s.Height, s.Digest, s.Mix)
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/powhash/powhash"
 	"github.com/powhash/powhash/ethash"
 	"github.com/powhash/powhash/examples/stratum/internal/rpc"
@@ -166,8 +168,11 @@ func TestEthashDialects(t *testing.T) {
 		n := readJob(t, c.dialect, c.extranonce, c.job)
 		piece, submission := n.Piece(0)
 		share := paramsOf(t, submission(powhash.Solution{Nonce: etcNonce, Result: powhash.Result{Mix: [32]byte(fromHex(etcMix))}}))
-		if !slices.Equal(piece.Header[:32], fromHex(etcHash)) || piece.Height != c.height || n.Target != c.target || !slices.Equal(share, c.share) {
-			t.Errorf("%s gives %x at %d, the target %v and the share %q", c.job, piece.Header, piece.Height, n.Target, share)
+		if !slices.Equal(piece.Header[:32], fromHex(etcHash)) || piece.Height != c.height || n.Target != c.target {
+			t.Errorf("%s gives %x at %d, and the target %v", c.job, piece.Header, piece.Height, n.Target)
+		}
+		if diff := cmp.Diff(c.share, share); diff != "" {
+			t.Errorf("the share of %s (-want +got):\n%s", c.job, diff)
 		}
 	}
 
