@@ -42,10 +42,10 @@ FUNCTION void io_slice(BlockIO *io, const Role *role, int round) {
 	if (round % 6 == 0) io->outgoing = unstage_output(role, io->outgoing);
 	if (round % 6 == 1) store_if(role->active && (sub_block > 0 || io->started), io->out + 4 * (sub_block - 1), io->outgoing);
 	if (round % 6 == 2) {
-		stage_lane(role, io->xored[next]);
+		stage_input(role, io->xored[next]);
 		store_once_if(io->write_back && (next > 0 || io->chunks > 1), io->vj + 4 * (sub_block + 1), io->xored[next]);
 	}
-	if (round % 6 == 3) io->incoming = unstage_lane(role, io->xored[next]);
+	if (round % 6 == 3) io->incoming = unstage_input(role, io->xored[next]);
 	if (round % 6 == 5) stage_output(role, io->outgoing);
 	if (round == 4) prefetch_chunk(io, role, io->chunks > 2 + PREFETCH_CHUNKS);
 
@@ -109,8 +109,8 @@ FUNCTION Round start_block_mix(const SBoxes *s, BlockIO *io, const Role *role, u
 	Round r;
 	io->xored[0] = xor4(io->xored[0], and4(io->vj_chunk[0], io->vj_mask));
 	r.x = compute_now(xor4(xor4(last, io->xored[0]), and4(vj_last, io->vj_mask)));
-	stage_lane(role, r.x);
-	r.x = unstage_lane(role, r.x);
+	stage_input(role, r.x);
+	r.x = unstage_input(role, r.x);
 	EACH_SUB_BLOCK if (k > 0) io->xored[k] = compute_now(xor4(io->xored[k], and4(io->vj_chunk[k], io->vj_mask)));
 	r.a = look_up(s, s->s0, r.x.x & SBOX_MASK);
 	r.b = look_up(s, s->s1, r.x.y & SBOX_MASK);

@@ -56,8 +56,8 @@ FUNCTION void block_mix_in_registers(u32x4 block[SUB_BLOCKS], u32x4 vj[SUB_BLOCK
 			if (i + 1 < SUB_BLOCKS) {
 				if (round == 1) sub_block = xor4(block[i + 1], and4(vj[i + 1], vj_mask));
 				if (round == 2 && write_back) vj_memory[4 * (i + 1)] = sub_block;
-				if (round == 3) stage_lane(role, sub_block);
-				if (round == 4) sub_block = unstage_lane(role, sub_block);
+				if (round == 3) stage_input(role, sub_block);
+				if (round == 4) sub_block = unstage_input(role, sub_block);
 			}
 			if (i % 4 == 0 && i + 4 < SUB_BLOCKS && round < 4) vj[i + 4 + round] = vj_memory[4 * (i + 4 + round)];
 		}

@@ -28,11 +28,11 @@ typedef struct {
 	    compute_thread; // the thread that computes the lane that this one loads
 	LOCAL u32 *slots;   // for team_shuffle
 
-	// Indexes into staging, the shared memory through which threads pass lanes.
-	u32 lane_indexes[4], // of each lane of the hash that this thread loads
-	    load_index,      // of the lane that it loads
-	    compute_index;   // of the lane that it computes
-	SharedAddress as_loaded, as_computed; // the places of those two
+	// Slots in staging, the shared memory through which threads pass lanes.
+	u32 lane_indexes[4],       // the index of each lane of the hash that this thread loads
+	    compute_index;         // the index of the lane that it computes
+	SharedAddress as_loaded,   // the address of the lane that it loads
+	    as_computed;           // the address of the lane that it computes
 } Role;
 
 // keep_in_register is hide_value where groups are whole warps.
@@ -54,10 +54,10 @@ FUNCTION void assign_role(Role *role, u32 group_hashes, LOCAL u32x4 *staging, LO
 	role->active = !INTERLEAVED || keep_in_register(t / 4 < group_hashes);
 #pragma unroll
 	for (u32 lane = 0; lane < 4; lane++) role->lane_indexes[lane] = keep_in_register(staging_index(role->hash, lane));
-	role->load_index = keep_in_register(staging_index(role->hash, role->lane));
+	u32 load_index = keep_in_register(staging_index(role->hash, role->lane));
 	role->compute_index =
-	    INTERLEAVED ? keep_in_register(staging_index(t / 32 * 8 + role->computed_hash, t % 32 / 8)) : role->load_index;
-	role->as_loaded = shared_address(staging + role->load_index);
+	    INTERLEAVED ? keep_in_register(staging_index(t / 32 * 8 + role->computed_hash, t % 32 / 8)) : load_index;
+	role->as_loaded = shared_address(staging + load_index);
 	role->as_computed = shared_address(staging + role->compute_index);
 }
 
@@ -72,41 +72,32 @@ FUNCTION u32x4 shuffle_lane(const Role *role, u32x4 v, u32 from) {
 	return v;
 }
 
-// stage_lane followed by unstage_lane passes a lane from the thread that loads it to
-// the thread that computes it. That takes fewer instructions than shuffle_lane, but
-// has more latency.
+// A lane passes between threads through staging: one calls stage, and then the other unstage.
+// That takes fewer instructions than shuffle_lane, but has more latency. Unless INTERLEAVED,
+// the two are the same thread, and unstage returns v.
 
-FUNCTION void stage_lane(const Role *role, u32x4 v) {
+FUNCTION void stage(bool wanted, SharedAddress slot, u32x4 v) {
 #if INTERLEAVED
-	if (role->active) write_shared(role->as_loaded, v);
+	if (wanted) write_shared(slot, v);
 	sync_team();
 #endif
 }
 
-FUNCTION u32x4 unstage_lane(const Role *role, u32x4 v) {
+FUNCTION u32x4 unstage(SharedAddress slot, u32x4 v) {
 #if INTERLEAVED
-	v = read_shared(role->as_computed);
-	sync_team();
-#endif
-	return v;
-}
-
-// stage_output and unstage_output pass a lane the other way.
-
-FUNCTION void stage_output(const Role *role, u32x4 v) {
-#if INTERLEAVED
-	write_shared(role->as_computed, v);
-	sync_team();
-#endif
-}
-
-FUNCTION u32x4 unstage_output(const Role *role, u32x4 v) {
-#if INTERLEAVED
-	v = read_shared(role->as_loaded);
+	v = read_shared(slot);
 	sync_team();
 #endif
 	return v;
 }
+
+// pwxform's input goes from the thread that loads it to the thread that computes it.
+FUNCTION void stage_input(const Role *role, u32x4 v) { stage(role->active, role->as_loaded, v); }
+FUNCTION u32x4 unstage_input(const Role *role, u32x4 v) { return unstage(role->as_computed, v); }
+
+// Its output goes back.
+FUNCTION void stage_output(const Role *role, u32x4 v) { stage(true, role->as_computed, v); }
+FUNCTION u32x4 unstage_output(const Role *role, u32x4 v) { return unstage(role->as_loaded, v); }
 
 // team_salsa applies Salsa20 to the last sub-block of X. It takes the lane that this
 // thread computed, returns the lane that it stores, and sets integerified to
