@@ -74,8 +74,20 @@ func (c LayoutCase) Run(t *testing.T) {
 				t.Errorf("%+v and %d bytes leave it part empty", grid, taken)
 			}
 			t.Run("waves", func(t *testing.T) { c.checkWaves(t, card) })
+			if card.Dialect == driver.CUDA {
+				card := throughOpenCL(card)
+				t.Run("waves/opencl", func(t *testing.T) { c.checkWaves(t, card) })
+				card.PTX = 0
+				t.Run("waves/plain", func(t *testing.T) { c.checkWaves(t, card) })
+			}
 		})
 	}
+}
+
+// throughOpenCL returns an NVIDIA card as its OpenCL driver describes it.
+func throughOpenCL(card drivertest.Card) drivertest.Card {
+	card.Dialect, card.MaxShared, card.MaxAlloc = driver.OpenCL, 48<<10, card.Memory/4
+	return card
 }
 
 // checkWaves raises DeviceMemory in small steps. A wave of groups takes about as long however
