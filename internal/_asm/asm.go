@@ -19,11 +19,11 @@ import (
 	"strings"
 )
 
-// A File is an assembly source file in the making.
+// A File is an assembly source file that is being generated.
 type File struct {
 	lines []string
 	sizes map[string]int // instructions in each macro
-	decls []string       // of its functions, in Go
+	decls []string       // the Go declarations of its functions
 }
 
 // header marks a file as generated, and leaves it out of purego builds.
@@ -79,8 +79,8 @@ func (f *File) Line(body func()) {
 	}
 }
 
-// Interleave spreads the lines that b emits evenly among those that a emits,
-// to keep different parts of a core busy. It prints n of a's to a line.
+// Interleave spreads the lines that b emits evenly among those that a emits, to keep different
+// execution units busy. Each printed line has n of a's lines, with their share of b's.
 func (f *File) Interleave(n int, a, b func()) {
 	as, bs := f.capture(a), f.capture(b)
 	for start := 0; start < len(as); start += n {
@@ -93,8 +93,8 @@ func (f *File) Interleave(n int, a, b func()) {
 	}
 }
 
-// Pace is [File.Interleave] for lines of unlike length, where b must keep a steady
-// pace: each line of a is followed by a share of b's that suits its instructions.
+// Pace is [File.Interleave] for when a's lines differ in length. It follows each line of a
+// with a share of b's lines in proportion to that line's instructions.
 func (f *File) Pace(a, b func()) {
 	as, bs := f.capture(a), f.capture(b)
 	total, from := f.size(as), 0
@@ -221,8 +221,8 @@ func (r Regs) At(i int) string {
 	return r[(i%len(r)+len(r))%len(r)]
 }
 
-// From returns the whole ring, starting at register i. Renaming registers so
-// from one round to the next takes the place of moving their values.
+// From returns the whole ring, starting at register i. Renaming registers in this way from one
+// round to the next saves moving their values.
 func (r Regs) From(i int) Regs {
 	turned := make(Regs, len(r))
 	for j := range turned {

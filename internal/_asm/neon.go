@@ -54,12 +54,13 @@ func (f *File) LDR(base, index, d string) {
 	f.Emit("WORD $0x%08x /* FMOVQ (%s)(%s), F%s */", 0x3ce06800|number("R", index)<<16|number("R", base)<<5|number("V", d), base, index, d[1:])
 }
 
-// word's comment is of the kind that may stand inside a macro or a Line.
+// word emits an encoded instruction. Its mnemonic goes in a block comment, which unlike a line
+// comment may stand inside a macro or a Line.
 func (f *File) word(opcode uint32, m, n, d, mnemonic string) {
 	f.Emit("WORD $0x%08x /* %s */", opcode|number("V", m)<<16|number("V", n)<<5|number("V", d), fmt.Sprintf(mnemonic, m, n, d))
 }
 
-// number returns that of a register, whose name must have the given prefix.
+// number returns the number of a register, whose name must have the given prefix.
 func number(prefix, reg string) (n uint32) {
 	if _, err := fmt.Sscanf(reg, prefix+"%d", &n); err != nil || n > 31 {
 		log.Fatalf("%q is not among %s0 to %[2]s31", reg, prefix)

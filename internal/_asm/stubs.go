@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// stubs has the declarations so far of each file of stubs, by its path.
+// stubs maps the path of each stubs file to the declarations generated for it so far.
 var stubs = map[string][]string{}
 
-// declare adds the functions of an assembly file to the stubs of its package and
-// architecture, and writes those again.
+// declare adds the functions of an assembly file to the stubs of its package and architecture,
+// and rewrites that stubs file.
 func declare(assembly string, decls []string) {
 	dir, name := filepath.Split(strings.TrimSuffix(assembly, ".s"))
 	arch := name[strings.LastIndex(name, "_")+1:]

@@ -32,7 +32,7 @@ func (x Vec16) Halves() []int {
 	return []int{0, 32}
 }
 
-// Op emits an instruction that AVX-512 spells with a size.
+// Op emits an instruction whose AVX-512 mnemonic has a suffix for the element size, such as VPXORD.
 func (x Vec16) Op(mnemonic, format string, args ...any) {
 	switch {
 	case x.Wide && mnemonic == "VMOVDQU":

@@ -15,7 +15,7 @@ var rotations = [25]int{0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 
 // source returns the word that π moves to index i.
 func source(i int) int { return (i%5+3*(i/5))%5 + 5*(i%5) }
 
-// count returns the rounds for a size of word, and its instructions' suffix.
+// count returns the number of rounds for a word size, and the suffix of the instructions for that size.
 func count(bits int) (rounds int, suffix string) {
 	if bits == 32 {
 		return 22, "D"
@@ -23,7 +23,8 @@ func count(bits int) (rounds int, suffix string) {
 	return 24, "Q"
 }
 
-// roundsInRegisters permutes registers 0 to 24 of a size, such as "Z", with AVX-512.
+// roundsInRegisters permutes the state in registers 0 to 24 with AVX-512. size is their
+// prefix, such as "Z".
 func roundsInRegisters(f *asm.File, size string, bits int) {
 	rounds, q := count(bits)
 	a, c, t := asm.Range(size, 0, 25), asm.Range(size, 25, 5), asm.Range(size, 30, 2)

@@ -7,9 +7,9 @@ import (
 	asm "github.com/powhash/powhash/internal/_asm"
 )
 
-// An interpreter emits the running of a program on some hashes at once. Vectors
-// from 0 on hold the value that a step makes. SI points at the step, and DI at
-// the first hash, whose registers a, b and dst are at the offsets in AX, BX and DX.
+// An interpreter emits code that runs a ProgPoW program on one or more hashes at once. Vectors
+// from 0 on hold the value that a step makes. SI points at the step, and DI at the first hash,
+// whose registers a, b and dst are at the offsets in AX, BX and DX.
 type interpreter struct {
 	x86
 	lookUp  asm.Macro
@@ -59,8 +59,8 @@ func (in interpreter) decode() {
 	in.Emit("MOVWLZX step_aAt(SI), AX\nMOVWLZX step_bAt(SI), BX\nMOVWLZX step_dstAt(SI), DX")
 }
 
-// runQuad shares each step's branches among its hashes, so it can afford two
-// trees of them, which keep its code small.
+// runQuad dispatches a step's op and then its merge, each through a tree of branches. That
+// keeps its code small, and four hashes share the cost of the branches.
 func (in interpreter) runQuad() {
 	in.enter("runQuad")
 	in.Emit("step:")
@@ -73,8 +73,8 @@ func (in interpreter) runQuad() {
 	in.Emit("next:\nADDQ $step__size, SI\nDECQ CX\nJNZ step\nVZEROUPPER\nRET")
 }
 
-// runOne takes one jump a step. Each pair of an op and a merge has a function,
-// which jumps to the next step's through a table at R12.
+// runOne is threaded code, with one indirect jump for each step. Each pair of an op and a
+// merge has a function, which jumps to the next step's through a table at R12.
 func (in interpreter) runOne() {
 	ops, merges := in.ops(), in.merges()
 	in.Doc("The halves of a step of one hash.")
@@ -140,7 +140,7 @@ func (in interpreter) ops() []handler {
 	}
 }
 
-// mulHi multiplies the even lanes and the odd lanes apart.
+// mulHi multiplies the even lanes and the odd lanes separately.
 func (in interpreter) mulHi() {
 	if in.Wide {
 		in.Emit("MOVL $0x5555, R11\nKMOVW R11, K1")
@@ -167,8 +167,9 @@ func (in interpreter) rotateByShifts(toward, back string) {
 	})
 }
 
-// clz in AVX2 reads the exponent of the word as a float. Clearing a bit below the
-// top one keeps that from rounding up, and a sign saturates the count to zero.
+// clz in AVX2 converts the word to a float and reads its exponent. It first clears a bit below
+// the top set bit, so that the conversion cannot round up. If bit 31 is set, the float's sign
+// bit saturates the count to zero.
 func (in interpreter) clz() {
 	if !in.Wide {
 		in.Splat("topExponent", in.c)
@@ -220,8 +221,8 @@ func (in interpreter) popcount() {
 	})
 }
 
-// cache loads word by word. Gathers are slower on AMD, and on Intel's older
-// cores since their microcode was patched.
+// cache reads the table with a scalar load for each word. Gathers are slower on AMD, and on
+// Intel's older cores since their microcode was patched.
 func (in interpreter) cache() {
 	insert := "VINSERTI128"
 	if in.Wide {

@@ -45,7 +45,7 @@ type Schedule struct {
 	Width
 	f      *asm.File
 	latest asm.Regs
-	first  int // where its word 0 is among those in memory
+	first  int // the index in memory of its word 0
 
 	AddWord           asm.Macro // (word, x) adds a word in memory to every lane of x
 	Sigma1            asm.Macro // (x) replaces x with σ1(x)
@@ -202,9 +202,9 @@ func NewVector(f *asm.File, w Width, firstReg int) *Vector {
 	return v
 }
 
-// Streams returns v and two more for EVEX, in registers 16 to 31 and in the next
-// 128 words of memory. They share v's macros and temporaries. A new one's schedule
-// reuses registers of its state, so it must be finished before its rounds.
+// Streams returns v and two more streams, for EVEX only, in registers 16 to 31 and in the next
+// 128 words of memory. They share v's macros and temporaries. A new stream's schedule reuses
+// registers of its state, so it must be finished before its rounds.
 func (v *Vector) Streams() []*Vector {
 	streams := []*Vector{v}
 	for i := range 2 {

@@ -73,13 +73,13 @@ func singleNEON(f *asm.File, m cipher) {
 	f.Emit("SUB $1, R5\nCBNZ R5, step\nVST1 %s, (R1)\nVST1 %s, (R10)\nRET", list(blocks[0]), list(blocks[1]))
 }
 
-// groupedNEON emits a kernel that takes groups of hashes in turn. Seven lanes leave
+// groupedNEON emits a kernel that mixes one group of hashes after another. Seven lanes leave
 // four registers, which serve both the rounds and the code between them.
 func groupedNEON(f *asm.File, m cipher, lanes int) {
 	sets := newSets("V", lanes, asm.Range("V", 30, 2))
 	own := asm.Range("V", 28, 4)
 
-	// load and xorIn read one block of a lane's X, and store overwrites the last that they read.
+	// load and xorIn read one block of a lane's X, and store overwrites the block that was read last.
 	load := func(lane, block int, to asm.Regs) {
 		f.Emit("ADD $%d, R1, R10\nVLD1 (R10), %s", lane*entrySize+block*blockSize, list(to))
 	}

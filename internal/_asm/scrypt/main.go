@@ -1,7 +1,7 @@
 // Command scrypt writes the ROMix kernels of the package scrypt.
 //
-// Every kernel is a func(*pass). romix.go there describes a pass, and its type
-// romixImpl how each kernel interleaves its hashes.
+// Every kernel is a func(*pass). scrypt/romix.go describes a pass, and its type romixImpl says
+// how each kernel interleaves its hashes.
 package main
 
 //go:generate go run .

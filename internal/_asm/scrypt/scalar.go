@@ -7,9 +7,9 @@ import (
 	asm "github.com/powhash/powhash/internal/_asm"
 )
 
-// The scalar kernels hold one hash in integer registers, but there are too few for a
-// block's 16 words. So four words live in the frame: those that are c in a quarter
-// round. They are c in both rounds of a double round, and are the least urgent.
+// The scalar kernels hold one hash in integer registers, but there are too few for a block's
+// 16 words. So four words live in the frame: those that are c in a quarter round. They are c
+// in both rounds of a double round, and their latency matters least.
 //
 // SI points at X. AX and BX are temporaries.
 var wordRegs = asm.Regs{"CX", "DX", "DI", "BP", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}

@@ -42,7 +42,7 @@ func sliced(f *asm.File, m cipher) *group {
 		}
 	}
 	g.lookUp = func() {
-		for _, first := range []int{0, 8, 24, 16} { // Integerify reads word 16, so that changes last
+		for _, first := range []int{0, 8, 24, 16} { // Integerify reads word 16, so word 16 must change last
 			t := newTransposer(f)
 			for i, reg := range t.rows {
 				lane := i + i&4

@@ -12,16 +12,16 @@ import (
 // vary with the nonce, and which are zero.
 type block struct {
 	name        string
-	index       int // among the two
+	index       int // 0 for the header's block, and 1 for the digest's
 	first       int // the first word that varies with the nonce
 	wholeRounds int // the number of rounds whose new a matters
 	varies      [64]bool
 	zero        [64]bool
 }
 
-// roundsLeft is the rounds that either block needs after that of its first varying
-// word: the header's 4 to 63, and the digest's 1 to 60. Only the digest's last word,
-// h, is compared, and rounds 61 to 63 merely move e there.
+// roundsLeft counts the rounds that either block needs after the round of its first varying
+// word: the header's 4 to 63, and the digest's 1 to 60. Only the digest's last word, h, is
+// compared, and rounds 61 to 63 merely move e there.
 const roundsLeft = 60
 
 var (
@@ -34,7 +34,7 @@ var (
 	anyBlock = block{}.varyingUpTo(15)
 )
 
-// varyingUpTo completes b for a message whose words vary from b.first to its last.
+// varyingUpTo completes b for a message whose words vary from b.first to last.
 func (b block) varyingUpTo(last int) *block {
 	for t := range 16 {
 		b.varies[t] = b.first <= t && t <= last

@@ -16,8 +16,7 @@ import (
 //	vectors     digest of g      header of g+2
 //	SHA unit    header of g+1    digest of g
 //
-// Each phase reads only what earlier phases wrote. The loop starts at g = -2,
-// so its first two
+// Each phase reads only what earlier phases wrote. The loop starts at g = -2, so its first two
 // iterations fill the pipeline, and work partly on garbage.
 type hybrid struct {
 	pairs
@@ -31,8 +30,8 @@ type hybridConfig struct {
 	streams     int // nonces in the SHA unit at once, in two registers each from X1 on
 	firstVector int // the first register that is left for the schedule
 
-	// A phase ends in a loop of so many iterations. Each runs so many steps of two rounds,
-	// and computes and stores so many pairs of words.
+	// A phase ends in a loop with this many iterations. Each iteration runs `steps` steps of two
+	// rounds, and computes and stores storedPairs pairs of words.
 	iterations, steps, storedPairs int
 }
 
@@ -114,8 +113,8 @@ func (h *hybrid) setUp() {
 	h.Move("T0", h.W(15))
 }
 
-// phase runs the rounds of one block, with R10 at its pairs. Beside them it
-// computes the schedule of the other, whose message words fill emits.
+// phase runs the rounds of one block, with R10 at its pairs. Interleaved with them, it
+// computes the schedule of the other block, whose message words fill emits.
 func (h *hybrid) phase(running, next *block, fill func()) {
 	f, lastStreams := h.f, h.Lanes-h.streams
 	loopStep, loopPair := steps-h.iterations*h.steps, steps-h.iterations*h.storedPairs

@@ -61,8 +61,8 @@ func (b *block) pairVaries(step int) bool {
 	return b.varies[b.firstRound(step)] || b.varies[b.firstRound(step)+1]
 }
 
-// storeStep stores the words of a step at an offset in the frame, unless neither
-// varies. Those that are not in the message come from expand.
+// storeStep stores the words of a step at an offset in the frame, unless neither varies. Words
+// from 16 on are computed by expand.
 func (p pairs) storeStep(b *block, step, at int, expand func(*asm.File, *rounds.Schedule, int)) {
 	if !b.pairVaries(step) {
 		return

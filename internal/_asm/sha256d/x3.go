@@ -5,10 +5,10 @@ import (
 	"github.com/powhash/powhash/internal/_asm/rounds"
 )
 
-// An x3 is a kernel that interleaves three vectors of 16 nonces, for cores on which
-// the latency of one leaves the vector pipes idle. Even two copies of [scanVector]
-// would overflow the micro-op cache. So it computes a block's whole schedule first,
-// which makes the rounds all alike and lets them be a short loop.
+// An x3 is a kernel that interleaves three vectors of 16 nonces, for cores on which the
+// latency of a single vector leaves the vector pipes idle. Even two copies of [scanVector]
+// would overflow the micro-op cache. So it computes a block's whole schedule first, which
+// makes the rounds all alike and lets them be a short loop.
 type x3 struct {
 	f       *asm.File
 	streams []*rounds.Vector
@@ -53,8 +53,8 @@ func (g x3) each(from, to int, emit func(v *rounds.Vector, t int)) {
 	}
 }
 
-// schedule puts in memory every word that the rounds add. One that does not vary
-// is already in its constant, and counts as zero.
+// schedule puts in memory every word that the rounds add. A word that does not vary is already
+// added to its round constant, and counts as zero.
 func (g x3) schedule(b *block) {
 	word := func(v *rounds.Vector, t int) {
 		switch {

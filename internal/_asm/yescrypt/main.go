@@ -14,11 +14,11 @@ import (
 	"github.com/powhash/powhash/internal/_asm/salsa"
 )
 
-// How far ahead a kernel prefetches V[j], and with three ways the output. On Zen 3 no other
-// distance or hint gains.
+// These are how many bytes ahead a kernel prefetches V[j], and a three-way kernel its output.
+// On Zen 3 no other distance or hint is faster.
 const prefetchBytes, prefetchOutBytes = 256, 512
 
-// A version is what tells the two functions apart.
+// A version is the constants in which yescrypt 0.5 and yespower 1.0 differ.
 type version struct {
 	name                   string
 	pwxRounds, salsaRounds int
