@@ -13,7 +13,7 @@ type fastBackend struct {
 	mixPages  func(c *chains, n int, d *dataset, from, to int) // as mixPagesGeneric
 }
 
-// backends returns those that this machine can run, fastest first.
+// backends returns the backends that this machine can run, fastest first.
 func backends(cpu.Core) (list []engine.Backend) {
 	for _, b := range fastBackends {
 		if b.available {

@@ -35,8 +35,8 @@ type Algorithm struct {
 	variant *variant
 }
 
-// NewAlgorithm returns the algorithm with these parameters. A preset's give that
-// preset. Any other has a name that [powhash.Lookup] does not know.
+// NewAlgorithm returns the algorithm with these parameters. A preset's parameters give that
+// preset. Any other algorithm has a name that [powhash.Lookup] does not know.
 func NewAlgorithm(p Params) (*Algorithm, error) {
 	if err := p.check(); err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func (a *Algorithm) ClaimedDigest(w powhash.Work, mix [32]byte) (powhash.Digest,
 // selfTestVariant has an epoch that takes a millisecond to build.
 var selfTestVariant = newVariant(Params{EpochLength: 30000}, dag.Sizes{CacheSize: 16 << 10, DatasetSize: 64 << 10})
 
-// selfTest is what a separate implementation gives at those sizes, in epoch 1.
+// selfTest's answer is what an independent implementation gives at selfTestVariant's sizes, in epoch 1.
 func selfTest() (engine.Spec, engine.Answer) {
 	known := engine.HexAnswer(
 		"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f2021222324252627",

@@ -18,7 +18,7 @@ var kernelSource string
 // A layout is how the kernels are fitted to a device.
 type layout struct {
 	groupSize int // threads in a group: a multiple of 8
-	hashes    int // that a team of 8 threads runs side by side: 1, 2, 4 or 8
+	hashes    int // hashes that a team of 8 threads interleaves: 1, 2, 4 or 8
 }
 
 func layoutFor(card *gpu.Card) layout {
@@ -39,8 +39,8 @@ type gpuProgram struct {
 	dataset *dag.DeviceDataset
 
 	module *gpu.Module
-	parts  int           // of the dataset, that the module reads
-	known  engine.Answer // at the loaded height
+	parts  int           // the buffers of the dataset that module was compiled for
+	known  engine.Answer // the self-test's answer at the loaded height
 }
 
 func (v *variant) newProgram(card *gpu.Card) (gpu.Program, error) {

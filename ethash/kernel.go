@@ -25,8 +25,8 @@ type chains struct {
 
 // A dataset is the full one, in the form that assembly reads.
 type dataset struct {
-	pages      []page // those that are filled so far
-	reciprocal uint64 // with count, a dag.Divisor
+	pages      []page // the pages that are filled so far
+	reciprocal uint64 // this and count are the two fields of a dag.Divisor
 	count      uint32
 }
 
@@ -38,7 +38,7 @@ type workspace struct {
 	chains  chains
 }
 
-// A kernel is a fast backend at work on one goroutine.
+// A kernel is a fast backend with its working memory, for use by one goroutine.
 type kernel struct {
 	*fastBackend
 	*workspace

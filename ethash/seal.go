@@ -8,8 +8,8 @@ import (
 	"github.com/powhash/powhash/internal/keccak"
 )
 
-// A hash opens with the Keccak-512 of the header hash and nonce, and closes with the
-// Keccak-256 of that and the mix. Each message fits one block, so one permutation.
+// A hash opens with the Keccak-512 of the header hash and nonce, and closes with the Keccak-256 of that
+// and the mix. Each message fits in one block, and so takes one permutation.
 
 // An opening is the first Keccak's 64 bytes: s, in the specification's hashimoto.
 type opening [8]uint64
@@ -40,7 +40,7 @@ func digestOf(words [4]uint64) powhash.Digest {
 	return powhash.DigestFromBE(digest)
 }
 
-// claimedDigest returns the digest that a mix, true or not, would give.
+// claimedDigest returns the digest that a claimed mix would give, whether or not the mix is right.
 func claimedDigest(header []byte, mix [32]byte) powhash.Digest {
 	s := openingState(header)
 	keccak.Generic.Permute(&s)

@@ -10,13 +10,13 @@ const (
 	rounds  = 64
 	parents = 256
 
-	pageItems = 2 // of the dataset, that a round reads
+	pageItems = 2 // the items of the dataset that a round reads
 	pageWords = pageItems * dag.RowWords
 )
 
-// A page is what a round reads of the dataset: its entry, in the words of package dag.
-// The state that pages are mixed into has the same size. The specification calls that
-// state mix, and its 32-byte fold, which is a Result's Mix, cmix.
+// A page is what a round reads of the dataset: package dag calls it an entry. The state that
+// pages are mixed into has the same size. The specification calls that state mix, and its
+// 32-byte fold, which is a Result's Mix, cmix.
 type page [pageWords]uint32
 
 // A variant is all that defines the function.
@@ -35,8 +35,8 @@ func newVariant(p Params, sizes dag.Sizes) *variant {
 
 func copyItems(dataset []byte, items []dag.Row) { copy(mem.View[dag.Row](dataset), items) }
 
-// SeedEpoch implements [dag.Schedule]. A long epoch has the seed of the first of the two
-// short ones that it replaces.
+// SeedEpoch implements [dag.Schedule]. A long epoch has the seed of the first of the two short
+// epochs that it replaces.
 func (v *variant) SeedEpoch(height uint64) (number, firstHeight, lastHeight uint64) {
 	length := v.EpochLength
 	if v.DoubleFrom == fromGenesis || v.DoubleFrom > 0 && height >= v.DoubleFrom {
@@ -57,7 +57,8 @@ func (v *variant) SizeEpoch(number uint64) uint64 {
 // ChainEpoch implements [dag.Schedule]. Ethereum Classic counts its long epochs.
 func (v *variant) ChainEpoch(number uint64) uint64 { return v.SizeEpoch(number) }
 
-// seedsTried is centuries of any chain, and keeps a height within 64 bits.
+// seedsTried bounds the search for a seed. That many epochs last centuries on any chain, and
+// their heights fit in 64 bits.
 const seedsTried = 1 << 14
 
 func (v *variant) heightOfSeed(wanted [32]byte) (height uint64, ok bool) {

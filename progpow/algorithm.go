@@ -7,8 +7,8 @@ import (
 	"github.com/powhash/powhash/internal/engine"
 )
 
-// The engine's methods are declared again here, since go doc does not show those that
-// another package's type promotes.
+// The engine's methods are declared again here, since go doc does not show methods that are
+// promoted from another package's type.
 type algorithm = engine.Algorithm
 
 // New returns a [powhash.Hasher], with which to search nonces, or to verify shares

@@ -20,7 +20,7 @@ type fastBackend struct {
 	runOne, runQuad func(regs []registers, entries []*entry, steps []step, t *table, r int)
 }
 
-// backends returns those that this machine can run, fastest first.
+// backends returns the backends that this machine can run, fastest first.
 func (v *variant) backends(cpu.Core) (list []engine.Backend) {
 	for _, b := range fastBackends {
 		if b.available {

@@ -100,7 +100,7 @@ func (x *vector) merge(s step, value *vector) {
 
 func rotl(x uint32, n int) uint32 { return bits.RotateLeft32(x, n) }
 
-// each is inlined, and f with it.
+// each applies f to every lane. The compiler inlines both.
 func (x *vector) each(a, b *vector, f func(a, b uint32) uint32) {
 	for l := range x {
 		x[l] = f(a[l], b[l])

@@ -14,10 +14,11 @@ import (
 const (
 	recordSize = 80 // of the kernels' Record
 
-	// mostWaves bounds a launch, and so the records, in multiples of hashesInFlight.
+	// mostWaves is the most hashes in a launch, and so the most records, as a multiple of
+	// hashesInFlight.
 	mostWaves = 96
 
-	// The records take at most one part in recordsShare of the memory. The rest is for the dataset.
+	// The records take at most 1/recordsShare of the device's memory. The rest is for the dataset.
 	recordsShare = 128
 )
 
@@ -26,14 +27,14 @@ type layout struct {
 	fixedGroupSize int // threads in a group of the opening and closing kernels
 
 	groupSize int // threads in a group of run_rounds
-	resident  int // groups that a multiprocessor may hold; too many does no harm
-	copies    int // of the table in each group: a power of two
-	hashes    int // that a team of 16 threads runs side by side
+	resident  int // groups that a multiprocessor may hold; an overestimate is harmless
+	copies    int // copies of the table in each group: a power of two
+	hashes    int // hashes that a team of 16 threads interleaves
 }
 
-// bankedLayout spends a multiprocessor's shared memory on eight tables, which cuts
-// bank conflicts by a sixth. Only one group then fits, so it takes two hashes in
-// each team to keep enough reads in flight.
+// bankedLayout spends a multiprocessor's shared memory on eight copies of the table, which
+// cuts bank conflicts by a sixth. Only one group then fits, so it takes two hashes in each
+// team to keep enough reads in flight.
 var bankedLayout = layout{fixedGroupSize: 128, groupSize: 640, resident: 1, copies: 8, hashes: 2}
 
 func layoutFor(card *gpu.Card) layout {
@@ -41,7 +42,8 @@ func layoutFor(card *gpu.Card) layout {
 	case !card.GPU:
 		return layout{fixedGroupSize: 16, groupSize: 16, resident: 1, copies: 1, hashes: 1}
 	case !card.HasWarpOps():
-		// One more, since two units may pool their shared memory. No unit has threads for over 8.
+		// Allow one more group, since two units may pool their shared memory. No unit has the threads
+		// for more than 8 groups.
 		resident := min(card.Resident(tableSize)+1, 8)
 		return layout{fixedGroupSize: 64, groupSize: min(256, card.MaxGroup), resident: resident, copies: 1, hashes: 1}
 	case card.MaxShared >= bankedLayout.copies*tableSize:
@@ -52,23 +54,23 @@ func layoutFor(card *gpu.Card) layout {
 	return layout{fixedGroupSize: 128, groupSize: 256, resident: 5, copies: 1, hashes: 1}
 }
 
-// A gpuProgram is ProgPoW on a device. A hash passes through three kernels, so
-// that the one in the middle is quick to compile and holds no Keccak state.
+// A gpuProgram is ProgPoW on a device. A hash passes through three kernels, so that
+// run_rounds, which changes with each period, is quick to compile and holds no Keccak state.
 type gpuProgram struct {
 	*variant
 	layout
 	card     *gpu.Card
 	fixed    *gpu.Module // the opening and closing kernels
 	records  *gpu.Buffer
-	capacity int         // of records
+	capacity int         // how many records fit
 	taken    *gpu.Buffer // run_rounds' atomic counter, by which warps claim records
 
 	dataset *dag.DeviceDataset
 	periods periods
-	period  *gpu.Module // of the loaded height
+	period  *gpu.Module // run_rounds for the loaded height
 
-	known     engine.Answer // at the loaded height
-	latest    *answer       // the last that was asked for
+	known     engine.Answer // the self-test's answer at the loaded height
+	latest    *answer       // the last answer that was asked for
 	answering waitgroup.Group
 }
 
@@ -154,8 +156,8 @@ func (p *gpuProgram) Load(s *gpu.Stream, height uint64, data epoch.Data, suspect
 	}
 }
 
-// lookAhead starts on the kernel of the next period and, unless that is in another
-// epoch, on its answer.
+// lookAhead starts to compile the next period's kernel. Unless that period is in another
+// epoch, it also starts to compute the self-test's answer.
 func (p *gpuProgram) lookAhead(height uint64, e *dag.Epoch) {
 	p.Precompile(height, height)
 	if number, _, _ := p.SeedEpoch(height); number == e.Number {

@@ -21,7 +21,7 @@ type answer struct {
 // SelfTest implements [gpu.Program].
 func (p *gpuProgram) SelfTest() (gpu.Program, engine.Answer) { return p, p.known }
 
-// wantAnswer returns the answer for a stage of the epoch, done or on its way.
+// wantAnswer returns the answer for a stage of the epoch, which may still be being computed.
 func (p *gpuProgram) wantAnswer(stage uint64, e *dag.Epoch) *answer {
 	if p.latest != nil && p.latest.stage == stage {
 		return p.latest

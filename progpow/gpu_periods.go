@@ -14,7 +14,7 @@ const (
 	// periodsAhead is how many periods are compiled at once.
 	periodsAhead = 4
 
-	// periodsKept is those, the loaded period and the one before it.
+	// periodsKept counts the periods compiled ahead, the loaded period and the period before it.
 	periodsKept = periodsAhead + 2
 )
 
@@ -24,10 +24,10 @@ type periodKey struct {
 	parts  int // of the dataset
 }
 
-// periods compiles kernels in the background, and keeps the few wanted last.
+// periods compiles kernels in the background, and caches the most recently wanted.
 type periods struct {
 	compile    func(periodKey) (*gpu.Module, error)
-	compiling  chan struct{} // has a value for each compile under way
+	compiling  chan struct{} // a semaphore that bounds the compiles under way
 	goroutines waitgroup.Group
 
 	mu     sync.Mutex
@@ -47,8 +47,8 @@ func (ps *periods) init(compile func(periodKey) (*gpu.Module, error)) {
 	ps.compile, ps.compiling = compile, make(chan struct{}, periodsAhead)
 }
 
-// want returns a period that is compiled or on its way. If load is set, it stays
-// until another is loaded.
+// want returns a period whose kernel is compiled or being compiled. If load is set, the period
+// is not evicted until another is loaded.
 func (ps *periods) want(key periodKey, load bool) *period {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()

@@ -35,9 +35,9 @@ func HeaderHash(prefix [80]byte) [32]byte {
 	return reversed(sha256.Sum256(inner[:]))
 }
 
-// AppendHeader appends to dst the 120-byte block header that a solution
-// completes. The prefix is that of [HeaderHash], and the mix is in the order of
-// [powhash.Result.Mix]. [ParseHeader] is the way back.
+// AppendHeader appends to dst the 120-byte block header that a solution completes. The prefix
+// is that of [HeaderHash], and the mix is in the order of [powhash.Result.Mix]. [ParseHeader]
+// is the inverse.
 func AppendHeader(dst []byte, prefix [80]byte, nonce uint64, mix [32]byte) []byte {
 	stored := reversed(mix)
 	dst = slices.Grow(dst, headerSize)

@@ -20,8 +20,8 @@ const (
 	quad = 4
 )
 
-// registers are those of one hash: the specification's mix[lane][register], transposed.
-// The spare one keeps neighbouring hashes' registers out of each other's cache sets.
+// registers are those of one hash: the specification's mix[lane][register], transposed. The
+// spare register keeps neighbouring hashes' registers out of each other's cache sets.
 type registers [maxRegisters + 1]vector
 
 const registersSize = unsafe.Sizeof(registers{}) //nolint:unused // assembly reads it
@@ -41,15 +41,15 @@ type workspace struct {
 	rotated [longestProgram]step
 }
 
-// A kernel is a fast backend at work on one goroutine.
+// A kernel is a fast backend with its working memory, for use by one goroutine.
 type kernel struct {
 	*variant
 	*fastBackend
 	*workspace
 	mixer   *dag.Mixer
-	entries [width]*entry // that each hash reads in this round
+	entries [width]*entry // the entry that each hash reads in this round
 
-	// Of the batch being hashed.
+	// These belong to the batch being hashed.
 	epoch   *dag.Epoch
 	table   *table
 	dataset []entry // the entries that are filled so far; none in light mode
@@ -148,9 +148,9 @@ func (k *kernel) mix(stop engine.Stop, lo, hi int) error {
 	return nil
 }
 
-// runAlone takes one hash through the rounds on the full dataset. With no other hash
-// to work on while memory answers, it works out the next entry's address first: the
-// one word that chooses it is merged apart, ahead of the rest.
+// runAlone takes one hash through the rounds on the full dataset. No other hash can hide the
+// latency of memory, so it prefetches: it merges the one word that chooses the next entry
+// ahead of the other words.
 func (k *kernel) runAlone(h int) {
 	computing, merging := k.programs[h].split()
 	rotated := append(append(k.rotated[:0], merging...), computing...)
@@ -194,7 +194,7 @@ func (k *kernel) runTogether(stop engine.Stop, lo, hi int) error {
 	return nil
 }
 
-// quads has a bit set for each hash that has the same program as the next three.
+// quads returns a mask with a bit set for each hash that has the same program as the next three.
 func (k *kernel) quads(lo, hi int) (starts uint32) {
 	alike := 0
 	for h := hi - 1; h >= lo; h-- {

@@ -28,13 +28,12 @@ type Params struct {
 	Sealing Sealing
 	Text    string // 15 bytes with SealText, and otherwise empty
 
-	// Epochs from FreezeFrom on are all replaced by FrozenEpoch, an earlier
-	// one, as on Firo. Zero is never.
+	// Epochs from FreezeFrom on are all replaced by FrozenEpoch, an earlier one, as on Firo. If
+	// FreezeFrom is zero, no epoch is replaced.
 	FreezeFrom, FrozenEpoch uint64
 
-	// Epochs from ScaleFrom on keep their seeds, but have the sizes of the epoch
-	// whose number is Scale times theirs, as on Meowcoin. A Scale of zero is
-	// never, and the most is 1024.
+	// Epochs from ScaleFrom on keep their seeds, but have the sizes of the epoch whose number is
+	// Scale times theirs, as on Meowcoin. Scale is at most 1024, and zero scales no epoch.
 	ScaleFrom, Scale uint64
 
 	// Rounds is how many times a hash reads the dataset and runs the program: 1 to
@@ -46,7 +45,7 @@ type Params struct {
 	MathOffset int
 }
 
-// A Sealing is what the two Keccak permutations that open and close a hash take in.
+// A Sealing says what goes into the two Keccak permutations that open and close a hash.
 type Sealing uint8
 
 // The sealings. The zero Sealing is none of them.
@@ -106,7 +105,7 @@ func (p Params) canonical() Params {
 	return p
 }
 
-// describe names parameters that are no preset's. Callers may have stored such a
+// describe returns a name for parameters that match no preset. Callers may have stored such a
 // name, so Rounds and MathOffset appear only where they are set.
 func (p Params) describe() string {
 	fields := fmt.Sprintf("Period:%d EpochLength:%d Parents:%d DatasetSize:%d Registers:%d CacheLoads:%d MathSteps:%d",

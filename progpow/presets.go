@@ -35,8 +35,8 @@ var (
 		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealZero,
 	})
 
-	// KawPow is "kawpow", the proof of work of Ravencoin and Quai. Its text does
-	// begin in lower case.
+	// KawPow is "kawpow", the proof of work of Ravencoin and Quai. The lower-case r of its text is
+	// no mistake.
 	KawPow *Algorithm = preset("kawpow", ravencoinDiff1, Params{
 		Period: 3, EpochLength: 7500, Parents: 512, DatasetSize: 1024 << 20,
 		Registers: 32, CacheLoads: 11, MathSteps: 18, Sealing: SealText, Text: "rAVENCOINKAWPOW",

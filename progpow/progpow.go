@@ -33,8 +33,8 @@ type Algorithm struct {
 	variant *variant
 }
 
-// NewAlgorithm returns the algorithm with these parameters. A preset's give that
-// preset. Any other has KawPow's Diff1, and a name that [powhash.Lookup] does not know.
+// NewAlgorithm returns the algorithm with these parameters. A preset's parameters give that preset. Any
+// other algorithm has KawPow's Diff1, and a name that [powhash.Lookup] does not know.
 func NewAlgorithm(p Params) (*Algorithm, error) {
 	if err := p.check(); err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ type step struct {
 	merge     merge
 	rot       uint8 // 1 to 31
 
-	// What assembly would otherwise work out in every round.
+	// These are precomputed, or the assembly would derive them in every round.
 	kind            uint8  // op and merge together
 	aAt, bAt, dstAt uint16 // offsets in registers
 }

@@ -46,7 +46,7 @@ func (v *variant) opening(header []byte) (s state) {
 	return s
 }
 
-// seed returns what fills the registers, given the start of the permuted opening.
+// seed returns the two words that seed fill_mix, given the start of the permuted opening.
 func (v *variant) seed(opened words) (s0, s1 uint32) {
 	if v.Sealing == SealOld {
 		return bits.ReverseBytes32(opened[1]), bits.ReverseBytes32(opened[0])
@@ -54,7 +54,8 @@ func (v *variant) seed(opened words) (s0, s1 uint32) {
 	return opened[0], opened[1]
 }
 
-// closing returns the last state of a hash, whose permutation starts with the digest.
+// closing returns the last state of a hash, before its permutation. The digest is the first
+// eight words after it.
 func (v *variant) closing(header []byte, opened, mix words) (s state) {
 	if v.Sealing == SealOld {
 		*(*words)(s[:]) = toWords(header)
@@ -76,7 +77,7 @@ func result(digest, mix words) powhash.Result {
 	return powhash.Result{Digest: powhash.DigestFromBE(toBytes(digest)), Mix: toBytes(mix)}
 }
 
-// claimedDigest returns the digest that a mix, true or not, would give.
+// claimedDigest returns the digest that a claimed mix would give, whether or not the mix is right.
 func (v *variant) claimedDigest(header []byte, claimed [32]byte) powhash.Digest {
 	s, mix := v.opening(header), toWords(claimed[:])
 	keccak.Permute800(&s)

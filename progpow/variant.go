@@ -11,9 +11,9 @@ import (
 const (
 	lanes = 16
 
-	entryItems = 4 // of the dataset, that a round reads
+	entryItems = 4 // the items of the dataset that a round reads
 	entrySize  = entryItems * dag.RowSize
-	laneWords  = entryItems * dag.RowWords / lanes // of an entry, for each lane
+	laneWords  = entryItems * dag.RowWords / lanes // the words of an entry that each lane takes
 
 	tableWords = 4096
 	tableSize  = 4 * tableWords

@@ -29,8 +29,8 @@ var (
 // entries.
 const selfTestN = 16
 
-// A gpuProgram is scrypt or scrypt-jane on a device. Its kernels take N and the lookup
-// gap as arguments, so a compiled one serves many N.
+// A gpuProgram is scrypt or scrypt-jane on a device. Its kernels take N and the lookup gap as
+// arguments, so one binary serves many N.
 type gpuProgram struct {
 	gpu.NoHeights
 	layout

@@ -23,9 +23,9 @@ const (
 	// time of each hash.
 	maxChosenGap = 8
 
-	// maxHashesPerUnit hashes fill a compute unit (a multiprocessor). With
-	// enoughHashesPerUnit it can already mix some while the others wait for memory, so
-	// widening the gap to fit more costs more than it gains.
+	// maxHashesPerUnit hashes fill a compute unit (a multiprocessor). With enoughHashesPerUnit it
+	// can already mix some hashes while the others wait for memory, so widening the gap to fit
+	// more costs more than it gains.
 	maxHashesPerUnit, enoughHashesPerUnit = 768, 256
 
 	// threadShared is the bytes of shared memory that a thread has in a Staging. See staging.cl.
@@ -121,9 +121,9 @@ func fitLayout(card *gpu.Card, n, gap, free int64) layout {
 	// The busiest compute unit sets the pace, so give each the same number of hashes.
 	l.groupHashes = min(group, inPart, max(hashes/units, 1))
 	if warp := int64(card.Warp); l.groupHashes > warp {
-		l.groupHashes -= l.groupHashes % warp // a part of a warp costs as much as a whole one
+		l.groupHashes -= l.groupHashes % warp // a partial warp costs as much as a full warp
 		if l.groupHashes == (gpu.Schedulers+1)*warp {
-			l.groupHashes -= warp // one scheduler would have two warps, which costs all that the last adds
+			l.groupHashes -= warp // a fifth warp shares a scheduler, which costs as much as it adds
 		}
 	}
 	l.groups = min(hashes/l.groupHashes, inPart/l.groupHashes*maxParts)

@@ -9,8 +9,8 @@ import (
 	"github.com/powhash/powhash/internal/sha2"
 )
 
-// A sha2KDF is PBKDF2-HMAC-SHA256. A batch has a hash in each SIMD lane, and a single
-// hash has an instruction set and a key of its own.
+// A sha2KDF is PBKDF2-HMAC-SHA256. A batch uses the `batch` ISA and keys, with a hash in each
+// SIMD lane. A single hash uses the `single` ISA and key.
 type sha2KDF struct {
 	batch, single sha2.ISA
 	key           pbkdf2.Key

@@ -35,10 +35,10 @@ type states = [maxWidth * 3 / 2 * entryWords]uint32
 // because those later rows are filled afterwards.
 type pass struct {
 	states        *states // X of every lane, as the romixImpl interleaves them
-	scratchpad    []entry // to fill, from the next row on; to look up, all of it
+	scratchpad    []entry // for a fill, from the next row on; for lookups, all of it
 	lanes, groups int     // the hashes, and the groups that they make
 	steps         int     // at least one
-	mask          uint32  // N-1 to look up, or zero to fill
+	mask          uint32  // N-1 for lookups, or zero for a fill
 }
 
 // A romixImpl is an n-way ROMix: its kernels for Salsa and ChaCha, and how they
@@ -53,16 +53,16 @@ type romixImpl struct {
 	perVector     int // hashes in a vector
 	words         int // adjacent words of each hash: 4 for a row of ChaCha or a diagonal of Salsa
 
-	// needsCache marks kernels that ask for more entries at once than main memory
-	// can deliver, so that narrower ones are faster on large scratchpads.
+	// needsCache marks kernels that ask for more entries at once than main memory can deliver, so
+	// that narrower kernels are faster on large scratchpads.
 	needsCache bool
 }
 
 // A mixer runs ROMix on several hashes at once.
 type mixer struct {
 	Params
-	impls      []romixImpl // widest first, down to one for a single hash
-	scratchpad []entry     // N entries for each hash that it has room for
+	impls      []romixImpl // widest first, ending with a 1-way impl
+	scratchpad []entry     // N entries for each hash in flight
 	pass       pass
 }
 
@@ -71,8 +71,8 @@ func newMixer(p Params, impls []romixImpl, scratchpad []entry) mixer {
 	return mixer{p, impls, scratchpad, pass{states: new(states)}}
 }
 
-// implFor returns the narrowest impl that holds n hashes in one group, or else the widest.
-// It passes over any whose unused lanes would write past the scratchpads.
+// implFor returns the narrowest impl that holds n hashes in one group, or else the widest. It
+// skips any impl whose unused lanes would write past the scratchpads.
 func (m *mixer) implFor(n int) (impl *romixImpl, groups int) {
 	for i := range m.impls {
 		impl = &m.impls[i]

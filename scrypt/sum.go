@@ -8,7 +8,7 @@ import (
 	"github.com/powhash/powhash/internal/sha2"
 )
 
-// sumPool has the summers of Sum1024.
+// sumPool holds Sum1024's working memory between calls.
 var sumPool = newSumPool(sumPath{Params{N: litecoinN}.usable(cpu.Host)[0].impls, sha2.Serial()})
 
 // Sum1024 returns Litecoin's scrypt of data: N is 1024, r and p are 1, and data is

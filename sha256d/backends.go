@@ -26,8 +26,8 @@ type fastBackend struct {
 // otherwise.
 type scanFunc func(p *prehash, first uint32, hits []uint16)
 
-// minBatch returns the fewest headers that are quicker to hash in SIMD lanes than one
-// by one. If a single header has SHA instructions, that is about half a vector.
+// minBatch returns the fewest headers that are quicker to hash in SIMD lanes than one by one.
+// If single headers are hashed with SHA instructions, that is about half of a vector's lanes.
 func (b *fastBackend) minBatch() int {
 	if b.single == sha2.Generic {
 		return 2
@@ -35,7 +35,7 @@ func (b *fastBackend) minBatch() int {
 	return b.batch.Width()/2 + 1
 }
 
-// backends returns those that this machine can run, fastest first.
+// backends returns the backends that this machine can run, fastest first.
 func backends(core cpu.Core) []engine.Backend {
 	var list []engine.Backend
 	for _, b := range fastBackends(core) {

@@ -48,7 +48,7 @@ func fastBackends(core cpu.Core) []fastBackend {
 		hybrid.scan, hybrid.ways = scanAVX512Split, 16
 	}
 	if core.SplitsAVX512 || core.WideDecoder {
-		*vector, *hybrid = *hybrid, *vector // the hybrid is the faster
+		*vector, *hybrid = *hybrid, *vector // the hybrid is faster on this core
 	}
 	if !core.MixesSSEAndAVX {
 		avx2Hybrid := list[2]

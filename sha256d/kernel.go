@@ -40,8 +40,8 @@ func (k *kernel) Scan(stop engine.Stop, r engine.Range, candidates []uint64) ([]
 	return candidates, nil
 }
 
-// scanOnce makes one call of assembly. It is not inlined, so that its stack check lets
-// the goroutine yield.
+// scanOnce calls the assembly once. It is not inlined, so that its stack check lets the
+// goroutine yield.
 //
 //go:noinline
 func (k *kernel) scanOnce(first, end uint64, candidates []uint64) []uint64 {

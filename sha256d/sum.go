@@ -28,8 +28,8 @@ func Sum(data []byte) [32]byte {
 	return sum(sumISA, data)
 }
 
-// checkedISA returns isa if sum gives the known answers with it, and otherwise Generic.
-// There are two, since a header has a kernel of its own.
+// checkedISA returns isa if sum gives the known answers with it, and otherwise Generic. There
+// are two answers, since a header has a kernel of its own.
 func checkedISA(isa sha2.ISA, sum func(sha2.ISA, []byte) [32]byte) sha2.ISA {
 	hello := engine.HexAnswer("68656c6c6f", "503d8319a48348cdc610a582f7bf754b5833df65038606eb48510790dfc99595")
 	for _, known := range []engine.Answer{genesis(), hello} {

@@ -51,7 +51,7 @@ func (p Params) backends(core cpu.Core) []engine.Backend {
 	return append(list, p.refBackend())
 }
 
-// widths returns the numbers of hashes, from most down to one, whose S-boxes fit the
+// widths returns each number of hashes in flight, from `most` down to 1, whose S-boxes fit the
 // cache that the version is designed for: L1 for 0.5, and L2 for 1.0. A size of zero is
 // unknown, and is taken to be enough.
 func (v Version) widths(most, l1, l2 int) (widths []int) {

@@ -21,9 +21,9 @@ func fastBackends(core cpu.Core) []fastBackend {
 	if core.SharedPorts {
 		single10, single10SSE2 = blockMix10x1AVX512, blockMix10x1SSE2
 	}
-	// A third hash of version 1.0 hides more of the wait for L2 on Zen 5, which can have its misses
-	// outstanding. It gains nothing on a Xeon and costs Zen 3 a tenth, and a fourth slows both.
-	// Version 0.5 gains nothing from a third.
+	// A third hash of version 1.0 hides more of the wait for L2 on Zen 5, which can keep more cache
+	// misses outstanding. A third gains nothing on a Xeon and costs Zen 3 a tenth, and a fourth
+	// slows both. Version 0.5 gains nothing from a third.
 	var third10 []blockMixFunc
 	if core.ManyMisses {
 		third10 = []blockMixFunc{blockMix10x3SSE2}

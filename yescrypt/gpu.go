@@ -23,7 +23,7 @@ var (
 const (
 	smallGroup  = 32 // threads in a group of any kernel but smix and fill_sboxes
 	selfTestN   = 16 // small enough to make a hash quick
-	maxParts    = 8  // buffers that V may lie in
+	maxParts    = 8  // the most buffers that V may be split into
 	bPrefixSize = 32
 )
 

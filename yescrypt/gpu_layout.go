@@ -8,11 +8,12 @@ import (
 // A layout is how a version's smix kernel is fitted to a device. The limit on hashes in
 // flight is how many S-boxes fit in fast memory.
 type layout interface {
-	// hashes returns how many a full launch has, and groupHashes how many each group has.
+	// hashes returns the hashes in a full launch, and groupHashes those in each group.
 	hashes() int
 	groupHashes() int
 
-	// atMost narrows the layout to n hashes, at least 1, on so many multiprocessors.
+	// atMost shrinks the layout to at most n hashes, for a device with `units` multiprocessors. n
+	// is at least 1.
 	atMost(n int64, units int) layout
 
 	// grid is the launch for count hashes.

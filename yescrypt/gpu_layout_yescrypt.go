@@ -23,9 +23,9 @@ var (
 
 // A yescryptLayout is the layout of version 0.5. See cl/yescrypt/team.cl.
 type yescryptLayout struct {
-	groups        int  // in a full launch
+	groups        int  // the groups in a full launch
 	wave          int  // the groups that run at once
-	teams         int  // in each group: one for each hash
+	teams         int  // the teams in each group: one for each hash
 	canInterleave bool // interleaving the S-boxes would avoid bank conflicts
 	inRegisters   bool // X is in registers; see cl/yescrypt/smix_registers.cl
 	chunk         int  // the sub-blocks that are loaded together; see cl/yescrypt/blockmix.cl
@@ -56,7 +56,7 @@ func yescryptLayoutFor(d driver.Props, r int) yescryptLayout {
 	}
 	if resident := d.Resident(l.groupShared()); resident > 1 {
 		l.wave *= resident
-		l.groups = 2 * l.wave // the count is an estimate, so a second wave stands by in case more fit
+		l.groups = 2 * l.wave // resident is an estimate, so launch a second wave in case more groups fit
 	}
 	return l
 }
@@ -71,7 +71,8 @@ func (l yescryptLayout) atMost(n int64, units int) layout {
 		l.teams = min(l.teams, max(int(n)/units, 1))
 		l.groups = gpu.WholeWaves(min(l.groups, int(n)/l.teams), l.wave)
 	}
-	// Once every scheduler has a group, one more slows a multiprocessor, and so the launch, by a seventh.
+	// Once each scheduler has a group, one more group slows its multiprocessor by a seventh, and the
+	// launch waits for the slowest. So drop the uneven groups, unless they add more than that.
 	if even := gpu.WholeWaves(l.groups, units); even >= gpu.Schedulers*units && l.groups-even < even/6 {
 		l.groups = even
 	}

@@ -22,11 +22,11 @@ var (
 // A yespowerLayout is the layout of version 1.0, in which each group has one hash.
 // See cl/yespower/smix.cl.
 type yespowerLayout struct {
-	groups        int         // in a full launch
+	groups        int         // the groups in a full launch
 	team          int         // the threads that share a hash
-	threadEntries int         // the entries of a chunk that each of them moves
+	threadEntries int         // the entries of a chunk that each thread loads and stores
 	oneChunk      bool        // a chunk holds a whole block
-	home          sboxesPlace // of the S-boxes
+	home          sboxesPlace // where the S-boxes are
 }
 
 // An sboxesPlace is where a hash's S-boxes are while it runs. The fastest is first.
@@ -39,15 +39,15 @@ const (
 )
 
 const (
-	// cacheGroup is the threads in a group whose S-boxes are inCache, though only one warp
-	// of them works. The driver takes shared memory out of the cache for as many groups as
-	// could run at once, and few of this size can.
+	// cacheGroup is the threads in a group whose S-boxes are inCache, though only one warp of them
+	// works. The driver takes shared memory out of the L1 cache for every group that could be
+	// resident. Few groups of this size can be, so most of the cache is left.
 	cacheGroup = 256
 
-	// globalHashes is how many a multiprocessor needs to hide the wait for global memory.
+	// globalHashes is how many hashes a multiprocessor needs to hide the latency of global memory.
 	globalHashes = 16
 
-	// leastSpeculatingTeam has enough threads for each lane to share out the checks. See speculate.cl.
+	// leastSpeculatingTeam gives each lane the threads that it needs to check for conflicts. See speculate.cl.
 	leastSpeculatingTeam = 16
 )
 
@@ -56,7 +56,7 @@ func yespowerLayoutFor(d driver.Props, r int) yespowerLayout {
 	if d.HasWarpOps() {
 		l.threadEntries = gpu.Groups(8*r, l.team) // a whole block
 		if d.UnitShared < 2*l.groupShared() {
-			l.threadEntries = min(l.threadEntries, 4) // a GeForce has only 3 KiB beside its S-boxes
+			l.threadEntries = min(l.threadEntries, 4) // on a GeForce, the S-boxes leave only 3 KiB of shared memory
 		}
 	}
 	sboxes := Version10.sboxesBytes()
@@ -98,7 +98,7 @@ func (l yespowerLayout) grid(count int) gpu.Grid {
 }
 
 func (l yespowerLayout) chunkBytes() int {
-	const entryBytes, spareEntries = 16, 12 // three sub-blocks round a chunk
+	const entryBytes, spareEntries = 16, 12 // two sub-blocks before a chunk's input and one after; see pwxform.cl
 	return entryBytes * (l.team*l.threadEntries + spareEntries)
 }
 

@@ -80,7 +80,7 @@ func (p Params) canonical() Params {
 	return p
 }
 
-// describe names parameters that are no preset's.
+// describe returns a name for parameters that match no preset.
 func (p Params) describe() string {
 	family, pers, headers := "yescrypt", fmt.Sprintf("%q", p.Pers), ""
 	if p.Version == Version10 {

@@ -2,7 +2,7 @@
 // them, a team of 8 threads pools its 8 hashes, and each thread takes 4 words of every
 // state, so that a page is one coalesced read of 128 bytes.
 //
-// The host defines GROUP; HASHES, how many of its 8 a team runs side by side; and the
+// The host defines GROUP; HASHES, how many of its 8 hashes a team runs side by side; and the
 // macros of dag.DefineParts.
 
 #define TEAM 8
@@ -51,7 +51,8 @@ FUNCTION void close_hash(LOCAL const Staging *own, u32 digest[8]) {
 }
 
 // run_rounds takes every hash of the group from its opening to its mix. page_size is a
-// parameter, because a multiplication makes an address in fewer instructions than shifts.
+// parameter and not a constant, because the compiler then computes an address by one
+// multiplication in place of several shifts.
 FUNCTION void run_rounds(LOCAL Staging *staging, LOCAL u32 *slots, Divisor pages, u32 per_part, u32 page_size, PARTS) {
 	u32 lane = local_id() % TEAM;
 	sync_team();
@@ -85,7 +86,7 @@ FUNCTION void run_rounds(LOCAL Staging *staging, LOCAL u32 *slots, Divisor pages
 	sync_team();
 }
 
-// Threads past count hash too, since their teams need them.
+// Threads past count also compute a hash, since their teams' shuffles need every thread.
 
 KERNEL(GROUP) scan(HeaderHash header, u64 start, u64 target_top, GLOBAL u32 *hits, u32 count, Divisor pages, u32 per_part, u32 page_size, PARTS) {
 	SHARED Staging staging[GROUP];

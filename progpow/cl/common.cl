@@ -4,7 +4,7 @@
 
 FUNCTION u32 fnv1a(u32 h, u32 d) { return (h ^ d) * FNV_PRIME; }
 
-// A Record takes a hash from the opening kernel, through the rounds, to the closing one.
+// A Record carries a hash's state from the opening kernel, through the rounds, to the closing kernel.
 typedef struct {
 	u32x4 carried[2]; // the start of the closing state
 	u32x4 mix[2];

@@ -8,8 +8,8 @@
 // A warp, or on the plain path a group, claims a "lot" of records by an atomic increment
 // of taken, hashes them, and repeats until none is left.
 //
-// The sizes in bytes are parameters, because a multiplication widens an address
-// in fewer instructions than the shifts that constants would become.
+// lane_size and entry_size are parameters and not constants, because the compiler then
+// computes a 64-bit address by one multiplication in place of several shifts.
 KERNEL(GROUP) run_rounds(GLOBAL Record *records, u32 count, GLOBAL u32 *taken, GLOBAL const u32 *table, Divisor entries,
                          u32 per_part, u32 lane_size, u32 entry_size, PARTS DYNAMIC_PARAM(u32, tables)) {
 	DYNAMIC_SHARED(u32, tables);

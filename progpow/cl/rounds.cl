@@ -3,10 +3,10 @@
 //
 // The host defines:
 //   GROUP          threads in a group
-//   COPIES         of the table in shared memory
-//   HASHES         that a team runs side by side
-//   REGISTERS      of a lane
-//   ROUNDS         of a hash
+//   COPIES         copies of the table in shared memory
+//   HASHES         hashes that a team interleaves
+//   REGISTERS      registers in a lane
+//   ROUNDS         rounds in a hash
 //   STEPS          the program's cache and math steps
 //   DATASET_STEPS  its steps that merge the entry
 // and PARTS and CHOOSE_PART, as dag.DefineParts describes.
@@ -78,9 +78,9 @@ FUNCTION u32 fold(u32 r[REGISTERS]) {
 
 FUNCTION u32 from_leader(LOCAL u32 *slots, u32 value) { return team_shuffle(slots, value, 0, LOCKSTEP); }
 
-// keep_order stops the compiler from moving the dataset read down to its first use, or
-// that use up, which would leave no work to hide the read's latency. A fence does that
-// even if it never runs, as long as the memory is not known to be constant.
+// keep_order stops the compiler from moving the dataset read down to its first use, or that use up,
+// which would leave no work to hide the read's latency. A memory fence has that effect even if it never
+// executes, as long as the compiler does not know the dataset to be read-only.
 FUNCTION void keep_order(bool never) {
 	if (never) asm volatile("membar.cta;" ::: "memory");
 }

@@ -1,7 +1,7 @@
 // The permutations that open and close a hash, with one thread for each.
 //
-// The host defines GROUP and OLD_SEALING, and OPENING and CLOSING as the states
-// with all that varies left zero.
+// The host defines GROUP and OLD_SEALING, and OPENING and CLOSING as the two Keccak states'
+// initial values, with zeros for the words that vary from hash to hash.
 
 #define SPLIT(words, at, quad) (words[at] = quad.x, words[at + 1] = quad.y, words[at + 2] = quad.z, words[at + 3] = quad.w)
 #define JOIN(words, at) make_u32x4(words[at], words[at + 1], words[at + 2], words[at + 3])

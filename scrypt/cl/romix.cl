@@ -27,8 +27,8 @@ typedef struct {
 	Loader loader;
 	Pair pair;
 	GLOBAL u32 *x; // the X in its hash's State
-	u32 hashes;    // in this group
-	u32 column;    // which of those is its own; an idle thread takes the last
+	u32 hashes;    // how many the group has
+	u32 column;    // its own hash's index in the group; an idle thread takes the last
 	bool idle;
 } Role;
 

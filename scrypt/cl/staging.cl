@@ -23,8 +23,8 @@ typedef struct {
 // A Loader is what a thread needs to move its piece of its quarter warp's entries.
 typedef struct {
 	GLOBAL u32x4 *scratchpad; // its piece of the first entry of the group's scratchpads
-	u32 index_bytes;          // what an index into those counts: the size of an entry, or of half
-	u32 first_thread;         // of its quarter warp
+	u32 index_bytes;          // the unit of an index into a scratchpad: an entry, or half of an entry
+	u32 first_thread;         // the first thread of its quarter warp
 	u32 piece;                // in the staging area, its piece of first_thread's entry
 } Loader;
 
@@ -45,10 +45,10 @@ typedef struct {
 	u32 warp;         // which of the group's warps this is
 	bool second_half; // whether this warp is in the second half of the group
 	bool warp_exits;  // whether this warp has no hash, and so returns at once
-	u32 threads;      // that its barriers wait for: 64, or 32 if the other warp has left
+	u32 threads;      // how many its barriers wait for: 64, or 32 if the other warp has exited
 } Pair;
 
-// new_pair returns the thread's place in a group that has so many hashes.
+// new_pair returns the thread's Pair, in a group with the given number of hashes.
 FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
 	Pair pair = {0, false, false, 64};
 #if PTX
@@ -57,8 +57,8 @@ FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
 	pair.warp = leader / 32;
 	pair.second_half = leader >= GROUP / 2;
 #ifdef IDLE_WARPS
-	// At a large N few hashes fit, and a warp with none would take the others' turns. If it
-	// stayed and branched round the core, NVIDIA's OpenCL would lose a third of its rate.
+	// At a large N few hashes fit, and a warp with no hash would take issue slots from the others, so it
+	// exits. If it stayed and branched round the core, NVIDIA's OpenCL would lose a third of its rate.
 	pair.warp_exits = leader >= hashes;
 	if ((leader | GROUP / 2) >= hashes) pair.threads = 32;
 #endif
@@ -75,9 +75,9 @@ FUNCTION Pair new_pair(LOCAL Staging *staging, u32 hashes) {
 #define FIRST_HALF(EACH) EACH(0) EACH(1) EACH(2) EACH(3)
 #define BOTH_HALVES(EACH) FIRST_HALF(EACH) EACH(4) EACH(5) EACH(6) EACH(7)
 
-// barrier_wait blocks until the paired warp has called barrier_arrive, which does not
-// block. A warp left alone never waits. They suit loops in which both warps run the same
-// number of iterations.
+// barrier_wait blocks until the paired warp has called barrier_arrive, which does not block. A
+// warp whose partner has exited never waits. The two suit loops in which both warps run the
+// same number of iterations.
 #if PTX
 #define WAIT_AT(w) \
 	asm volatile("{ .reg .pred p; setp.eq.u32 p, %0, " #w "; @p bar.sync " #w " + 1, %1; }" : : "r"(pair.warp), "r"(pair.threads) : "memory");
@@ -101,7 +101,7 @@ FUNCTION bool barrier_any(LOCAL Staging *staging, Pair pair, u32 vote) {
 	             : "+r"(vote) \
 	             : "r"(pair.warp % 4), "r"(pair.threads) \
 	             : "memory");
-	if (pair.threads == 32) { // a warp left alone has nothing to hide the barriers' latency
+	if (pair.threads == 32) { // with no partner to hide a barrier's latency, a warp vote is quicker
 		asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(vote) : : "memory");
 	} else {
 		FIRST_HALF(VOTE_AT)

@@ -18,11 +18,11 @@ typedef struct {
 	u32 one;        // 1, as an argument so that the compiler cannot simplify add
 } Prehash;
 
-// add returns x + y. From Volta on, shifts and logic saturate the integer pipe while
-// the multiplier's pipe idles, so add computes x * 1 + y on the latter. A plain +
-// remains for constants, which the compiler keeps off the integer pipe, and for Σ,
-// whose last rotation fuses with the addition. Before Volta, a multiply-add is three instructions.
-// Moving shifts to the multiplier too gains nothing.
+// add returns x + y. From Volta on, shifts and logic saturate the integer pipe while the
+// multiplier's pipe idles, so add computes x * 1 + y on the latter. A plain + remains for
+// constants, which the compiler keeps off the integer pipe, and for Σ, whose last rotation fuses
+// with the addition. Before Volta, a multiply-add is three instructions. Moving the shifts to the
+// multiplier as well gains nothing.
 FUNCTION u32 add(u32 x, u32 y, u32 one) {
 #if PTX >= 70
 	asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(x) : "r"(x), "r"(one), "r"(y));
@@ -54,7 +54,7 @@ FUNCTION u32 schedule(const Block *block, const u32 w[64], int t, int first, int
 	return count == 4 ? word : word + fixed_word(block, t);
 }
 
-// ROUND is round t of finish, unless the host has run it.
+// ROUND is round t, in finish. It does nothing for the early rounds, which the host has precomputed.
 #define ROUND(t) if ((t) > first) { \
 	u32 sum; \
 	if (varies(t, first, last)) { \

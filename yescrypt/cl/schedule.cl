@@ -24,16 +24,17 @@ FUNCTION void fence_memory() { sync_team(); }
 // sync_sboxes is sync_team for global memory as well as shared: S-boxes may be in either.
 FUNCTION void sync_sboxes() { sync_team(); }
 
-// vote_any is true if p is true in any thread of the warp. The fallback votes across the group,
-// through a word of votes for each of the voters. Threads that are the same voter must pass the same p.
+// vote_any is true if p is true in any thread of the warp. The fallback votes across the group, with
+// one word of `votes` for each of the voters. Threads with the same voter number must pass the same p.
 FUNCTION bool vote_any(LOCAL u32 *votes, u32 voter, u32 voters, bool p) {
 	u32 any = p;
 	asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(any));
 	return any;
 }
 
-// hide_value returns x, by a shuffle from the thread to itself, so it needs a whole warp. The
-// compiler cannot see through that, and keeps x in a register rather than recompute it in loops.
+// hide_value returns x through a shuffle from the thread to itself, so the whole warp must call
+// it. The compiler cannot see through a shuffle, and so keeps x in a register rather than
+// recompute it in loops.
 FUNCTION u32 hide_value(u32 x) { return team_shuffle(0, x, local_id(), 32); }
 
 // hide_pointer does the same for a pointer into shared memory. It also keeps the compiler from
@@ -53,8 +54,9 @@ FUNCTION u32 add_now(u32 x, u32 y) {
 	return x;
 }
 
-// A SharedAddress is that of a byte of shared memory. As a number it keeps its address space in a
-// loop, which a CUDA pointer does not. Accesses through it are volatile, and so keep their order.
+// A SharedAddress is the address of a byte of shared memory. It is an integer, because a CUDA
+// pointer that is carried round a loop decays to a slower generic pointer. Accesses through it
+// are volatile, and so keep their order.
 typedef u32 SharedAddress;
 
 #ifdef __CUDACC__
@@ -82,8 +84,8 @@ FUNCTION GLOBAL u32x4 *advance(GLOBAL u32x4 *p, u32 entries) {
 	return (GLOBAL u32x4 *)address;
 }
 
-// The accesses to global memory that follow never become branches. Those named "once" mark
-// their lines to leave the caches first.
+// The conditional accesses to global memory below are predicated, and never become branches.
+// Those named "once" are streaming accesses, whose cache lines are evicted first.
 
 FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) {
 	u32x4 v;

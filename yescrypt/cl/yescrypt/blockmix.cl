@@ -4,8 +4,9 @@
 // for other warps to hide its latency. So the loads and stores for each chunk are cut
 // into slices, and one runs while each pwxform round waits for its lookups.
 //
-// Blocks are loaded a whole chunk ahead of their use, and V[j] is prefetched PREFETCH_CHUNKS further.
-// More would leave the L2 cache before its use, so whatever is not needed again soon is marked to leave first.
+// Blocks are loaded a whole chunk ahead of their use, and V[j] is prefetched PREFETCH_CHUNKS further. Data
+// that is prefetched any earlier is evicted from the L2 cache before its use. For the same reason, whatever
+// is not needed again soon is marked to be evicted first.
 
 #define CHUNK_ENTRIES (4 * CHUNK)
 #define CHUNK_ROUNDS (6 * CHUNK)
@@ -25,18 +26,19 @@ typedef struct {
 	    started;                 // this is not the first chunk
 
 	u32x4 in_chunk[CHUNK], vj_chunk[CHUNK]; // the chunk that is being loaded
-	u32x4 xored[CHUNK];                     // in ^ V[j], of the chunk before that one
+	u32x4 xored[CHUNK];                     // in ^ V[j], of the chunk that is being mixed
 	u32x4 incoming,                         // pwxform's next input, on its way to the thread that computes it
 	    outgoing;                           // its previous output, on its way to the thread that stores it
 } BlockIO;
 
-// prefetch_chunk has a thread for each line of a chunk prefetch it.
+// prefetch_chunk prefetches the next chunk of V[j], with one thread for each 128-byte cache line.
 FUNCTION void prefetch_chunk(BlockIO *io, const Role *role, bool wanted) {
 	prefetch_line_if(wanted && role->lane < CHUNK / 2, io->unfetched);
 	io->unfetched = advance(io->unfetched, CHUNK_ENTRIES);
 }
 
-// io_slice runs the slice that follows a round of a chunk. Rounds count on from one sub-block to the next.
+// io_slice runs the slice that follows a round of a chunk. Rounds are numbered from the start of the
+// chunk, six to a sub-block.
 FUNCTION void io_slice(BlockIO *io, const Role *role, int round) {
 	int sub_block = round / 6, next = (sub_block + 1) % CHUNK;
 	if (round % 6 == 0) io->outgoing = unstage_output(role, io->outgoing);
@@ -49,7 +51,8 @@ FUNCTION void io_slice(BlockIO *io, const Role *role, int round) {
 	if (round % 6 == 5) stage_output(role, io->outgoing);
 	if (round == 4) prefetch_chunk(io, role, io->chunks > 2 + PREFETCH_CHUNKS);
 
-	// As late as can be, the next chunk takes the place of this one, and the one after is asked for.
+	// As late as possible, the next chunk replaces this chunk in xored, and the loads of the chunk
+	// after it begin.
 	int k = round - (CHUNK_ROUNDS - 9);
 	if (k >= 0 && k < CHUNK) {
 		io->xored[k] = compute_now(xor4(io->in_chunk[k], and4(io->vj_chunk[k], io->vj_mask)));

@@ -1,8 +1,8 @@
 // SMix for version 0.5, with any r. The N steps of SMix1 and then those of SMix2 are
 // numbered in one sequence, so that a launch can start at any of them.
 
-// smix runs the steps from `from` up to `to`, for group_hashes hashes in each group.
-// Threads past the end of a batch work on whatever their memory holds.
+// smix runs the steps from `from` up to `to`, for group_hashes hashes in each group. Teams
+// past the end of a batch mix the stale data in their own rows, which is harmless.
 KERNEL(GROUP) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32x4 *sboxes,
     PARTS DYNAMIC_PARAM(u32x4, shared_sboxes)) {
 	DYNAMIC_SHARED(u32x4, shared_sboxes);

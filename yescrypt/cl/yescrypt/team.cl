@@ -35,11 +35,12 @@ typedef struct {
 	    as_computed;           // the address of the lane that it computes
 } Role;
 
-// keep_in_register is hide_value where groups are whole warps.
+// keep_in_register is hide_value if INTERLEAVED. Otherwise a group may not be whole warps,
+// which hide_value needs.
 FUNCTION u32 keep_in_register(u32 x) { return INTERLEAVED ? hide_value(x) : x; }
 
-// staging_index gives each (hash, lane) a place in staging that is free of bank
-// conflicts for both the loading and the computing threads.
+// staging_index gives each (hash, lane) a slot in staging that is free of bank conflicts for
+// both the loading and the computing threads.
 FUNCTION u32 staging_index(u32 hash, u32 lane) {
 	return INTERLEAVED ? hash / 8 * 32 + 8 * lane + (hash + 2 * lane) % 8 : 4 * hash + lane;
 }

@@ -1,12 +1,13 @@
-// Version 1.0's pwxform, with the four lanes side by side. By the specification they take
-// turns, and a lookup sees every write before it.
+// Version 1.0's pwxform, with the four lanes side by side. In the specification they run one
+// after another, and a lookup sees every write before it.
 
-// COPIES threads of a team compute the same lane, so that no thread branches by itself.
+// COPIES threads of a team compute the same lane, so that every thread has work and the warp
+// never diverges. They are that lane's copies.
 #define COPIES (TEAM / 4)
 
-// A chunk is some sub-blocks of a block, in shared memory. Its input starts at entry
-// CHUNK_IN. Its output starts one sub-block lower, so that a failed speculation leaves its
-// own input whole. Below that, at entry 0, is the output that comes before the chunk.
+// A chunk is some sub-blocks of a block, in shared memory. Its input starts at entry CHUNK_IN.
+// Its output starts one sub-block lower, so that a failed speculation leaves its own input
+// intact. Below that, at entry 0, is the output that comes before the chunk.
 #define CHUNK_OUT 4
 #define CHUNK_IN 8
 
@@ -25,8 +26,8 @@ FUNCTION Round start_round(SBoxes s, u32x4 x) { return look_up(s, x.x & SBOX_MAS
 
 FUNCTION u32x4 result_of(Round r) { return xor4(multiply_add(r.x, r.a), r.b); }
 
-// pwxform_in_order makes each round's writes before the next round. The lanes take turns
-// only if one of them needs a write of the same round.
+// pwxform_in_order makes each round's writes before the next round. The lanes run one after
+// another only if one of them looks up an entry that an earlier lane writes in the same round.
 FUNCTION u32x4 pwxform_in_order(SBoxes s, u32 lane, LOCAL u32 *votes, u32x4 x) {
 	UNROLLED for (u32 round = 0; round < 3; round++) {
 		Round r = start_round(s, x);
@@ -37,7 +38,7 @@ FUNCTION u32x4 pwxform_in_order(SBoxes s, u32 lane, LOCAL u32 *votes, u32x4 x) {
 		if (vote_any(votes, lane, 4, conflict)) {
 #pragma unroll 1
 			for (u32 turn = 0; turn < (round == 0 ? 3 : 2); turn++) {
-				u32x4 result = compute_now(result_of(r)); // or the compiler would branch round it
+				u32x4 result = compute_now(result_of(r)); // or the compiler would put it in a divergent branch
 				if (lane == turn) write_entry(window_entry(s, round, lane) + s.w, result);
 				sync_entries();
 				Round again = start_round(s, x);
@@ -53,11 +54,12 @@ FUNCTION u32x4 pwxform_in_order(SBoxes s, u32 lane, LOCAL u32 *votes, u32x4 x) {
 	return x;
 }
 
-// A Member is a thread of the team that computes a hash. mix_chunk takes so many entries of a
-// chunk through pwxform, and returns the S-boxes after them.
+// A Member is a thread of the team that computes a hash. mix_chunk takes the first `entries`
+// of a chunk through pwxform, and returns the S-boxes after them.
 //
-// S-boxes that miss the cache are mixed without speculation. A vote in each round is cheap beside
-// a miss, and on an H200 reading the window to save it makes a hash six times slower.
+// S-boxes in global memory are mixed without speculation. A vote in each round is cheap beside a
+// cache miss, and speculation must read the window to save it, which makes a hash six times
+// slower on an H200.
 #if !SPECULATE
 
 typedef struct {

@@ -4,8 +4,8 @@
 #define SBOX_BYTES (SBOX_MASK + 16)
 #define WINDOW_BYTES 64
 
-// An Address is that of a byte in the memory that has the S-boxes. sync_entries orders the
-// team's reads and writes of their entries.
+// An Address is the address of a byte in the memory that holds the S-boxes. sync_entries
+// orders the team's reads and writes of their entries.
 #if SBOXES_SHARED
 
 #define SBOX_SPACE LOCAL
@@ -14,8 +14,9 @@ FUNCTION Address address_of(LOCAL u32x4 *p) { return shared_address(p); }
 FUNCTION u32x4 read_entry(Address at) { return read_shared(at); }
 FUNCTION void write_entry(Address at, u32x4 v) { write_shared(at, v); }
 
-// With PTX those are volatile, and a warp in which no thread branches by itself makes them in
-// order. Telling it to synchronise would cost 6%.
+// With PTX the accesses are volatile, and a warp that has not diverged executes them in order.
+// A bar.warp.sync here would cost 6%. So the code around them must not diverge: its
+// conditional stores must compile to predicated instructions.
 FUNCTION void sync_entries(void) {
 #if !PTX
 	sync_sboxes();
@@ -26,7 +27,7 @@ FUNCTION void sync_entries(void) {
 
 #define SBOX_SPACE GLOBAL
 
-// In CUDA, a pointer that a loop passes round loses its address space, which slows every lookup.
+// In CUDA, a pointer that is carried round a loop decays to a generic pointer, which slows every lookup.
 #ifdef __CUDACC__
 typedef u64 Address;
 FUNCTION Address address_of(u32x4 *p) { return __cvta_generic_to_global(p); }
@@ -60,7 +61,8 @@ FUNCTION SBoxes seek_sboxes(SBOX_SPACE u32x4 *memory, u32 calls) {
 
 FUNCTION Address choose(u32 i, Address if0, Address if1, Address if2) { return i == 0 ? if0 : i == 1 ? if1 : if2; }
 
-// swap_roles returns the S-boxes in the roles that they have after 0, 1 or 2 more calls, and with a new w.
+// swap_roles returns the S-boxes in the roles that they have after 0, 1 or 2 more calls of pwxform, and
+// with a new w.
 FUNCTION SBoxes swap_roles(SBoxes s, u32 calls, u32 w) {
 	SBoxes swapped = {choose(calls, s.s0, s.s2, s.s1), choose(calls, s.s1, s.s0, s.s2), choose(calls, s.s2, s.s1, s.s0), w};
 	return swapped;
@@ -76,13 +78,13 @@ FUNCTION SBoxes next_sboxes(SBoxes s) { return swap_roles(s, 1, (s.w + WINDOW_BY
 //   into S1        lane 1   lane 3   lane 1   lane 1
 FUNCTION bool writes_window(u32 round, u32 lane) { return round == 0 || lane < 2; }
 
-// window_entry returns where a lane's result of a round goes, less w.
+// window_entry returns where a lane's result of a round goes in the window. The caller adds w.
 FUNCTION Address window_entry(SBoxes s, u32 round, u32 lane) { return (lane % 2 ? s.s1 : s.s0) + 16 * (round == 0 ? lane / 2 : round + 1); }
 
 FUNCTION void write_window(SBoxes s, u32 round, u32 lane, u32x4 x) {
 	if (writes_window(round, lane)) write_entry(window_entry(s, round, lane) + s.w, x);
 }
 
-// written_before returns how many bytes of S0's window are written before a lane's turn in
-// a round. S1's has as many, or one entry fewer.
+// written_before returns how many bytes of S0's window are written before a lane's lookups in
+// a round, by the specification. S1's window has as many written, or one entry fewer.
 FUNCTION u32 written_before(u32 round, u32 lane) { return 16 * (round == 0 ? (lane + 1) / 2 : round + 1 + min(lane, 1u)); }

@@ -1,7 +1,7 @@
 // SMix for version 1.0. Fast memory holds the S-boxes of only one or two hashes on a
-// multiprocessor, so what counts is how soon one hash ends. Each has a team of threads, up to a
-// warp, which moves whole chunks of a block so that little else comes between the pwxform rounds.
-// The host defines:
+// multiprocessor, so the rate depends on the latency of a single hash. Each hash has a team of
+// threads, up to a warp, which moves whole chunks of a block so that little else comes between
+// the pwxform rounds. The host defines:
 //
 //   TEAM            the threads that share a hash: 8, 16 or 32
 //   GROUP           the threads in a group, which has one team; see ../../gpu_layout_yespower.go
@@ -28,7 +28,7 @@
 #if PTX >= 70 && SPECULATE && !SBOXES_SHARED
 
 // V bypasses the L1 cache, or it would push the S-boxes out. Older hints, such as .cs, do not
-// serve. This one needs PTX 7.4, which is driver 470.
+// prevent that. L1::no_allocate needs PTX 7.4, which is driver 470.
 
 FUNCTION u32x4 load_v(GLOBAL const u32x4 *p) {
 	u32x4 v;
@@ -50,8 +50,8 @@ FUNCTION void store_v(GLOBAL u32x4 *p, u32x4 v) { *p = v; }
 // A Step computes out = BlockMix(in ^ V[j]).
 typedef struct {
 	GLOBAL u32x4 *v; // at this thread's first entry
-	u32 in, vj, out; // in entries from there; Intel's compiler crashes if they are pointers
-	int entries;     // in each of them
+	u32 in, vj, out; // the blocks, in entries from v; Intel's compiler crashes if they are pointers
+	int entries;     // the length of each of those blocks
 	u32 vj_mask;     // all ones, or 0 in a step that has no V[j]
 	bool write_back; // V[j] is set to in ^ V[j]
 } Step;
@@ -87,7 +87,9 @@ FUNCTION void load_in(Loaded *loaded, const Step *step) {
 	EACH_ENTRY if ((int)local_id() + at < step->entries) loaded->in[k] = load_v(step->v + step->in + at);
 }
 
-// fill_chunk gives the chunk its input, and the lane of output that comes before it.
+// fill_chunk writes in ^ V[j] to the chunk as its input, and writes that back to V[j] if the
+// step does. `before` is the thread's lane of the sub-block that BlockMix xors into the
+// chunk's first.
 FUNCTION void fill_chunk(LOCAL u32x4 *chunk, const Loaded *loaded, const Step *step, u32 lane, u32x4 before) {
 	int t = local_id();
 	u32x4 xored[THREAD_ENTRIES];
@@ -194,7 +196,7 @@ ROOMY_KERNEL(GROUP, 1) smix(Params params, u32 group_hashes, u32 from, u32 to, G
 		last_out[me.lane] = last;
 		sync_sboxes();
 		empty_chunk(chunk, &ending, loaded.in);
-		if (step.entries != ending.entries) load_in(&loaded, &step); // otherwise that output was all of its input
+		if (step.entries != ending.entries) load_in(&loaded, &step); // otherwise loaded.in already holds all of the next input
 	}
 
 #if SBOXES_SHARED

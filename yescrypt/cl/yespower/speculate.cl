@@ -2,11 +2,12 @@
 //
 // Few lookups fall in the window. So the lanes speculate: they run each round together, and write
 // its results late, while the next round's lookups are in flight. One vote in a sub-block tells
-// if any lookup has missed a write. Then, in 2.5% of sub-blocks, the window is put back and
-// that sub-block is done again in order. Holding all writes until the vote is a sixth slower.
+// if any lookup has missed a write. Then, in 2.5% of sub-blocks, the window is restored and that
+// sub-block is done again in order. Deferring all writes until the vote is a sixth slower.
 //
-// A lone warp issues an instruction only every other cycle, and that takes longer than the
-// lookups do. So whatever can be is shared out among a lane's copies, as one instruction for all.
+// A single warp issues an instruction only every other cycle, so issue and not the lookups'
+// latency bounds the loop. Therefore a lane's copies divide the checks, saves and stores between
+// them, so that one instruction does several jobs.
 
 #if SPECULATE
 
@@ -14,17 +15,17 @@
 #error a lane needs three copies to watch for missed writes
 #endif
 
-// The S-boxes' roles repeat after three sub-blocks, which are a cycle's phases. A cycle's
-// windows have 24 entries, and each thread saves so many of them.
+// The S-boxes' roles repeat every three sub-blocks. Those three are a cycle, and each is a
+// phase of it. A cycle's windows have 24 entries, and each thread saves SAVES of them.
 #define SAVES (32 / TEAM)
 #define EACH_SAVE _Pragma("unroll") for (int k = 0; k < SAVES; k++)
 
-#define SUB_BLOCK_BYTES WINDOW_BYTES // so that w counts those too
-#define NO_ENTRY 1                   // no offset is odd
+#define SUB_BLOCK_BYTES WINDOW_BYTES // so that w also indexes the chunk's sub-blocks
+#define NO_ENTRY 1                   // matches no lookup, since no offset is odd
 
 // A SavedEntry is one of the entries that a cycle overwrites.
 typedef struct {
-	u32 phase;  // that overwrites it, or 3 for a spare thread's
+	u32 phase;  // the phase that overwrites it, or 3 if the thread has no entry to save
 	u32 sbox;   // 0, 1 or 2, in the roles of phase 0
 	u32 offset; // in bytes past the w of phase 0
 } SavedEntry;
@@ -36,8 +37,10 @@ typedef struct {
 	SavedEntry saves[SAVES];
 } Member;
 
-// watched_entry shares out the writes that a round's lookups come too early for: those of the
-// round before, and of the earlier lanes. Before round 0 that is the last entry of the last window.
+// watched_entry returns the offset that one copy of a lane compares with its lookups in a round.
+// Between them, the copies cover every write that those lookups come too early to see: the writes
+// of the previous round, and of this round's earlier lanes. For round 0, the previous round wrote
+// the last entry of the previous window.
 FUNCTION u32 watched_entry(u32 round, u32 lane, u32 copy) {
 	int offset = 16 * copy + (round == 0 ? -16 : (int)written_before(round - 1, 0));
 	return offset < (int)written_before(round, lane) ? offset : NO_ENTRY;
@@ -68,24 +71,26 @@ FUNCTION Round round_after(Round r, SBoxes s, u32x4 in) {
 
 FUNCTION bool looks_at(Round r, u32 offset) { return (r.a_offset == offset) | (r.b_offset == offset); }
 
-// A Run is sub-blocks that speculate one after another. It ends where the chunk does, where w would
-// wrap, or with the first that fails. So the one counter w serves for the windows and for the chunk.
+// A Run is consecutive sub-blocks that are mixed speculatively. It ends at the end of the chunk,
+// where w would wrap, or with the first sub-block that misses a write. Since w does not wrap within
+// a Run, it indexes both the windows and the chunk.
 //
-// It has no structs in it. If one were copied out, NVIDIA's OpenCL would keep the Run in private
-// memory, whose lines push the S-boxes out of the cache and leave a third of the rate.
+// A Run must contain no struct. If a struct were copied out of it, NVIDIA's OpenCL would keep the Run in
+// private memory, which evicts the S-boxes from the L1 cache and leaves a third of the rate.
 typedef struct {
-	u32 w, last_w;             // of the next sub-block, and of the last that it may have
-	SharedAddress in;          // of this lane of a sub-block's input, less w; the output goes one sub-block lower
+	u32 w, last_w;             // w at the next sub-block, and at the last that the run may reach
+	SharedAddress in;          // plus w, this lane of the input; the output goes one sub-block lower
 	u32 watched[3];            // the Member's, plus w
 	Address saved_from[SAVES]; // see saved_address
 	u32x4 saved[SAVES];        // as they were before this cycle
 
-	// Of the latest sub-block.
+	// These describe the latest sub-block.
 	u32 phase;
 	bool missed; // this thread saw a lookup miss a write
 } Run;
 
-// start_run starts at the S-boxes s, with so many bytes of the chunk done and so many left.
+// start_run starts a Run at the S-boxes s. `done` and `left` are the bytes of the chunk that
+// are mixed and unmixed.
 FUNCTION void start_run(Run *run, SBoxes s, Member me, LOCAL u32x4 *chunk, u32 done, u32 left) {
 	run->w = s.w;
 	run->last_w = add_now(min(s.w + left, (u32)SBOX_BYTES), -WINDOW_BYTES);
@@ -100,8 +105,9 @@ FUNCTION void start_run(Run *run, SBoxes s, Member me, LOCAL u32x4 *chunk, u32 d
 	}
 }
 
-// saved_address returns where a thread's entry is, in a cycle that starts at w. The last cycle of an S-box
-// may save entries past its end, and never puts those back. Shared memory has the chunk there.
+// saved_address returns the address of the k-th entry that a thread saves, in a cycle that starts at w.
+// The last cycle before w wraps may save entries past the end of an S-box, but never restores those. In
+// shared memory the chunk follows the S-boxes, so the reads stay in bounds.
 FUNCTION Address saved_address(const Run *run, Member me, int k, u32 w) {
 	return run->saved_from[k] + (SBOXES_SHARED ? w : (me.saves[k].offset + w) & SBOX_MASK);
 }
@@ -111,7 +117,8 @@ FUNCTION void store_result(const Run *run, SBoxes s, Member me, u32 round, u32x4
 	SharedAddress out = run->in - SUB_BLOCK_BYTES;
 	sync_entries();
 #if SBOXES_SHARED
-	// One instruction serves for both. What the earlier rounds leave in the chunk is overwritten.
+	// One store serves for both: some copies address the window, and the others the chunk. What
+	// the earlier rounds leave in the chunk is overwritten.
 	bool to_window = writes_window(round, me.lane) && !me.keeps_output;
 	write_entry((to_window ? window_entry(s, round, me.lane) : out) + s.w, x);
 #else
@@ -121,8 +128,8 @@ FUNCTION void store_result(const Run *run, SBoxes s, Member me, u32 round, u32x4
 	sync_entries();
 }
 
-// speculate mixes a run's next sub-block, whose first round has started, and reports whether that was its
-// last. It starts the first round of the sub-block after, even past the end of the chunk's input.
+// speculate mixes a run's next sub-block, whose first round has started, and reports whether that ends
+// the run. It starts the first round of the sub-block after, even past the end of the chunk's input.
 FUNCTION bool speculate(Run *run, Round *first, SBoxes at_start, Member me, LOCAL u32 *votes, u32 phase) {
 	const u32x4 nothing = make_u32x4(0, 0, 0, 0);
 	SBoxes s = swap_roles(at_start, phase, run->w);
@@ -143,7 +150,7 @@ FUNCTION bool speculate(Run *run, Round *first, SBoxes at_start, Member me, LOCA
 	bool ends = run->missed | (s.w == run->last_w);
 #pragma unroll
 	for (int round = 0; round < 3; round++) run->watched[round] = add_now(run->watched[round], WINDOW_BYTES);
-	fence_instructions(); // each other place that was tried for a fence cost 4 to 7%
+	fence_instructions(); // a fence at any other place that was timed costs 4 to 7%
 
 	// The next sub-block's first lookups hide the vote and the branch.
 	*first = round_after(third, next_sboxes(s), next_in);
@@ -153,7 +160,7 @@ FUNCTION bool speculate(Run *run, Round *first, SBoxes at_start, Member me, LOCA
 	return ends;
 }
 
-// redo puts back the window of a run's latest sub-block, whose S-boxes are s, and mixes it again in
+// redo restores the window of a run's latest sub-block, whose S-boxes are s, and mixes it again in
 // order. It returns the lane with which the next sub-block starts.
 FUNCTION u32x4 redo(const Run *run, SBoxes s, Member me, LOCAL u32 *votes) {
 	SharedAddress in = run->in + s.w, out = in - SUB_BLOCK_BYTES;
