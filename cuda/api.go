@@ -109,7 +109,7 @@ func (s status) String() string {
 	return fmt.Sprintf("%s (error %d)", unsafe.Slice(text, n), int32(s))
 }
 
-// while returns nil for success, and otherwise says what was being done.
+// while returns nil for success, and otherwise an error that names the operation.
 func (s status) while(doing string) error {
 	switch s {
 	case 0:

@@ -19,8 +19,8 @@ type context struct {
 	compiler *nvrtc.Compiler
 }
 
-// do makes calls of the driver. CUDA takes its context from the calling thread,
-// so the goroutine stays on one, and leaves it as it was found.
+// do calls the driver with this context current. CUDA's current context belongs to an OS thread, so do
+// locks the goroutine to its thread, and restores the thread's context afterwards.
 func (c *context) do(doing string, calls func() status) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

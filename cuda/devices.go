@@ -22,7 +22,7 @@ func devices() ([]powhash.Device, error) {
 	return list, err
 }
 
-// enumerate leaves out a card that does not answer, so that it hides no other.
+// enumerate skips a card that cannot be queried, so that one broken card does not hide the others.
 func enumerate() (list []powhash.Device, handles []int32, err error) {
 	if err := load(); err != nil {
 		return nil, nil, err
@@ -55,7 +55,7 @@ func describe(ordinal int32) (d powhash.Device, handle int32, err error) {
 		return d, 0, err
 	}
 	s := cmp.Or(cu.DeviceName(&name[0], int32(len(name)), handle), cu.DeviceMemory(&memory, handle))
-	cu.DevicePCI(&pci[0], int32(len(pci)), handle) // a device need not have an address
+	cu.DevicePCI(&pci[0], int32(len(pci)), handle) // a device need not have a PCI address
 	return powhash.Device{
 		Backend: backend,
 		ID:      strconv.Itoa(int(ordinal)),
@@ -108,7 +108,7 @@ func openHandle(d powhash.Device, handle int32) (driver.Context, error) {
 	}
 	props.Identity = fmt.Sprintf("%s, sm_%d, CUDA %d, %v", d.Name, props.PTX, version, compiler)
 
-	// The driver's own waits, as in freeing memory, should sleep too. It may
+	// The driver should sleep rather than spin in its own waits, as when it frees memory. It may
 	// refuse if another part of the program set up the context first.
 	cu.ContextFlags(handle, scheduleBlockingSync)
 	c := &context{device: handle, props: props, compiler: compiler}

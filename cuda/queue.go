@@ -13,7 +13,7 @@ import (
 type queue struct {
 	context *context
 	stream  uintptr
-	start   uintptr // an event ahead of the work since the last Flush, if there is any
+	start   uintptr // the event before the work since the last Flush, or zero if there is no such work
 }
 
 func (c *context) NewQueue() (driver.Queue, error) {
@@ -68,7 +68,7 @@ func (q *queue) enqueue(doing string, work func() status) error {
 	})
 }
 
-// mark records an event, unless *e is one already.
+// mark creates and records an event in *e, unless *e already holds one.
 func (q *queue) mark(e *uintptr) status {
 	if *e != 0 {
 		return 0
@@ -79,7 +79,7 @@ func (q *queue) mark(e *uintptr) status {
 	return cu.EventRecord(*e, q.stream)
 }
 
-// An event is a pair of CUDA's, one on each side of the work.
+// An event is a pair of CUDA events, one before the work and one after it.
 type event struct {
 	context    *context
 	start, end uintptr

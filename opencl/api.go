@@ -124,7 +124,7 @@ var load = sync.OnceValue(func() error {
 	return nil
 })
 
-// statusNames has the failures that are not faults of this package.
+// statusNames names the errors that a user can meet. Any other would be a bug in this package.
 var statusNames = map[status]string{
 	-2:                   "CL_DEVICE_NOT_AVAILABLE",
 	-3:                   "CL_COMPILER_NOT_AVAILABLE",
@@ -144,7 +144,7 @@ func (s status) String() string {
 	return fmt.Sprintf("error %d", int32(s))
 }
 
-// while returns nil for success, and otherwise says what was being done.
+// while returns nil for success, and otherwise an error that names the operation.
 func (s status) while(doing string) error {
 	switch s {
 	case 0:

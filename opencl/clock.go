@@ -2,9 +2,9 @@ package opencl
 
 import "time"
 
-// measureTick returns the nanoseconds in a unit of the device's clock. OpenCL says that
-// it is 1, but on Apple silicon it is 125/3. It times a pause by both clocks, and
-// believes the device unless the difference is too large to be noise.
+// measureTick returns the nanoseconds in a unit of the device's clock. OpenCL says that a unit
+// is 1 ns, but on Apple silicon it is 125/3. So measureTick times a pause by the device's
+// clock and by the host's, and returns 1 unless they differ too much for noise.
 func (c *context) measureTick() float64 {
 	const pause, noise = 4 * time.Millisecond, 8
 	allocated, err := c.Alloc(1)
@@ -25,7 +25,8 @@ func (c *context) measureTick() float64 {
 	return float64(time.Since(start)) / float64(ticks)
 }
 
-// clockAtTouch returns the device's time at the end of a touch, or zero if it cannot tell.
+// clockAtTouch writes to the buffer, and returns the device's timestamp for the end of that
+// write, or zero if there is none.
 func (b *buffer) clockAtTouch() int64 {
 	var event uintptr
 	if b.touch(&event) != 0 {

@@ -100,11 +100,11 @@ func (c *context) Alloc(size int64) (driver.Buffer, error) {
 	return b, nil
 }
 
-// touch writes the last byte. Drivers find the memory for a buffer, or fail to, only
-// at its first use.
+// touch writes the buffer's last byte. Drivers allocate lazily, so only a buffer's first use
+// shows whether there is memory for it.
 func (b *buffer) touch(event *uintptr) status {
 	queue := b.context.blocking
-	// Even a blocking write may return before it is done, and would then land on later data.
+	// Even a blocking write may return before it is done, and could then overwrite later data.
 	return cmp.Or(cl.Write(queue, b.handle, 1, uintptr(b.size-1), 1, new(byte), 0, 0, event), cl.Finish(queue))
 }
 

@@ -11,7 +11,7 @@ import (
 type device struct {
 	powhash.Device
 	handle uintptr
-	chip   string // CL_DEVICE_NAME, which from AMD is not the card's name, but such as "gfx1030"
+	chip   string // CL_DEVICE_NAME, which on AMD names the chip, such as "gfx1030", and not the card
 }
 
 func describe(id string, handle uintptr) device {
@@ -40,7 +40,7 @@ func pciAddress(domain, bus, slot, function uint32) string {
 	return fmt.Sprintf("%04x:%02x:%02x.%x", domain, bus, slot, function)
 }
 
-// matches also takes the chip's name, which a stored Device may have.
+// matches also accepts the chip's name, which a stored Device may have in place of the card's.
 func (d device) matches(want powhash.Device) bool {
 	if want.Name == d.chip {
 		want.Name = d.Name

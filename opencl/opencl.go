@@ -64,8 +64,8 @@ func enumerate() ([]device, error) {
 	return found, nil
 }
 
-// handles lists platforms or devices. Having none is an error to OpenCL, and a
-// broken platform should not hide the others, so any failure lists nothing.
+// handles lists platforms or devices. OpenCL reports an empty list as an error, and a broken
+// platform should not hide the others, so any failure gives an empty list.
 func handles(get func(room uint32, list *uintptr, n *uint32) status) []uintptr {
 	var n uint32
 	if get(0, nil, &n) != 0 || n == 0 {

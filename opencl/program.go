@@ -19,11 +19,11 @@ type program struct {
 	kernels []uintptr
 }
 
-// A kernel holds its arguments between calls, so launches of it take turns.
+// A kernel holds its arguments between calls, so a launch locks it.
 type kernel struct {
 	sync.Mutex
 	handle  uintptr
-	buffers map[uint32]*buffer // that it holds, by the argument's index
+	buffers map[uint32]*buffer // the buffer arguments that are set, by index
 }
 
 func (c *context) Compile(source string) (driver.Module, error) {

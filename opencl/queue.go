@@ -13,7 +13,7 @@ import (
 type queue struct {
 	handle   uintptr
 	tick     float64
-	commands []uintptr // the events of those since the last Flush
+	commands []uintptr // the events of the commands since the last Flush
 }
 
 func (c *context) NewQueue() (driver.Queue, error) {
@@ -68,7 +68,8 @@ func (k *kernel) setArg(index uint32, arg any) error {
 	return cl.SetArg(k.handle, index, size, value).while("passing an argument")
 }
 
-// setBuffer saves most of a launch's calls, since buffers seldom change.
+// setBuffer skips an argument that is already set. Buffers seldom change, so that saves most
+// of a launch's driver calls.
 func (k *kernel) setBuffer(index uint32, b *buffer) error {
 	if k.buffers[index] == b {
 		return nil
@@ -90,7 +91,7 @@ func (q *queue) enqueue(doing string, command func(event *uintptr) status) error
 	return s.while(doing)
 }
 
-// An event is OpenCL's for each command, since one that fails need not fail the next.
+// An event holds an OpenCL event for every command, since a command can fail while later ones succeed.
 type event struct {
 	commands []uintptr
 	tick     float64

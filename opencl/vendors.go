@@ -8,8 +8,9 @@ import (
 	"github.com/powhash/powhash/internal/driver"
 )
 
-// correct mends what a GPU's driver reports. It goes by the platform, since another
-// driver for the same card, such as Mesa's, has other quirks and another compiler.
+// correct converts what a GPU's driver reports into the terms of Props. It chooses by the
+// platform's name and not by the card's, since another driver for the same card, such as
+// Mesa's, has other quirks and another compiler.
 func (d device) correct(p *driver.Props) {
 	switch platform := text(cl.PlatformInfo, d.platform(), platformName); {
 	case platform == "NVIDIA CUDA":
@@ -57,8 +58,8 @@ func (d *device) describeAMD() {
 	}
 }
 
-// Intel counts vector engines, each as wide as the narrowest sub-group. An Xe core is
-// 128 lanes of them, with 128 KiB of shared memory.
+// Intel reports vector engines as compute units, and each is as wide as the narrowest
+// sub-group. An Xe core has 128 lanes of vector engines, and 128 KiB of shared memory.
 func (d device) correctIntel(p *driver.Props) {
 	const coreLanes = 128
 	sizes := value[[8]uintptr](cl.DeviceInfo, d.handle, deviceSubGroupSizesIntel) // in ascending order
@@ -67,8 +68,8 @@ func (d device) correctIntel(p *driver.Props) {
 	p.UnitShared = max(p.MaxShared, 128<<10)
 }
 
-// Whatever macOS reports, a larger buffer traps, and more shared memory fails to compile
-// for its AMD cards.
+// Whatever macOS reports, a buffer of 2 GiB or more traps, and a kernel with over 32 KiB of
+// shared memory fails to compile for its AMD cards.
 func (d device) correctApple(p *driver.Props) {
 	p.MaxAlloc = min(p.MaxAlloc, math.MaxInt32)
 	p.MaxShared = min(p.MaxShared, 32<<10)

@@ -15,10 +15,11 @@ import (
 	"github.com/powhash/powhash/internal/mem"
 )
 
-// cachePasses is one to fill the rows, and three of RandMemoHash.
+// cachePasses counts the passes over a light cache: one that fills the rows, and three of RandMemoHash.
 const cachePasses = 4
 
-// A cacheKey is all that a light cache depends on. Many algorithms agree on it.
+// A cacheKey is all that a light cache depends on. Many algorithms have the same keys, and so
+// share their caches.
 type cacheKey struct {
 	seedEpoch uint64
 	rows      uint32
@@ -82,8 +83,8 @@ func (r *Row) setPair(i int, pair uint64) { r[2*i], r[2*i+1] = uint32(pair), uin
 // rowPadding follows a row to make a block of Keccak-512.
 const rowPadding = keccak.PadFirst | keccak.PadLast<<56
 
-// fillCache is one chain of Keccak-512, so each digest stays in the state as the
-// start of the next message. The other row of a step is known early, and is prefetched.
+// fillCache is one chain of Keccak-512, so each digest stays in the state as the start of the
+// next message. The row that RandMemoHash xors in is known two steps early, and is prefetched.
 func (m *Mixer) fillCache(stop engine.Stop, cache []Row, seed [32]byte, progress *epoch.Progress) error {
 	const run = 256 // rows between checks of stop
 	count := newDivisor(uint32(len(cache)))

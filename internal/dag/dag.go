@@ -26,7 +26,7 @@ const (
 	// RowSize is its size in bytes.
 	RowSize = 4 * RowWords
 
-	// PageSize is the unit of which a dataset has a prime number.
+	// PageSize is the bytes in a page. A dataset has a prime number of pages.
 	PageSize = 2 * RowSize
 
 	// MaxSize is the dataset size at which the numbers of items overflow 32 bits.
@@ -63,12 +63,11 @@ type Spec struct {
 // A Schedule says which seed and which sizes a height has. An epoch is identified by
 // the number of its seed, so that number must determine its sizes too.
 type Schedule interface {
-	// SeedEpoch returns how many times the zero seed is hashed for a height, and
-	// the heights around it for which that holds.
+	// SeedEpoch returns how many times the zero seed is hashed for a height, and the first and
+	// last heights that have the same seed.
 	SeedEpoch(height uint64) (number, firstHeight, lastHeight uint64)
 
-	// SizeEpoch returns how many times the sizes have grown in a seed epoch. It
-	// must not wrap round.
+	// SizeEpoch returns how many times the sizes have grown in a seed epoch. It must not overflow.
 	SizeEpoch(seedEpoch uint64) uint64
 
 	// ChainEpoch returns the number by which the chain's users know a seed epoch.
@@ -96,7 +95,8 @@ func (s *Spec) EpochAt(height uint64) (number, lastHeight uint64, err error) {
 	return number, lastHeight, nil
 }
 
-// Around returns the ends of the run of length blocks that holds a height.
+// Around returns the first and last heights of the epoch or period that holds a height, given
+// its length in blocks.
 func Around(height, length uint64) (first, last uint64) {
 	first = height - height%length
 	return first, first + min(length-1, math.MaxUint64-first)
@@ -146,8 +146,8 @@ func (s *Spec) bounds(number uint64) (cache, dataset int64) {
 	return s.CacheSize + n*s.CacheGrowth, s.DatasetSize + n*s.DatasetGrowth
 }
 
-// Counts returns the rows of an epoch's light cache and the entries of its dataset.
-// Pages that make no whole entry are left out.
+// Counts returns the rows of an epoch's light cache and the entries of its dataset. Pages at
+// the end that do not fill an entry are left out.
 func (s *Spec) Counts(number uint64) (rows, entries uint32) {
 	rows, pages := s.primes(number)
 	return rows, pages / uint32(s.entrySize()/PageSize)

@@ -12,12 +12,12 @@ import (
 	"github.com/powhash/powhash/internal/waitgroup"
 )
 
-// runParents sizes a run, the entries that a thread fills at a time, to a millisecond or two.
-// A run is always finished, so pausing a fill throws nothing away.
+// A run is the entries that a thread fills at a time. It reads runParents rows of the light cache,
+// which takes a millisecond or two. A run is always finished, so pausing a fill throws nothing away.
 const runParents = 1 << 17
 
-// A dataset is a CPU's full dataset. It fills in order, behind a mark: hashes read the
-// entries below the mark, and compute the others from the light cache.
+// A dataset is a CPU's full dataset. It is filled in order, and a mark counts the entries that are
+// ready. Hashes read the entries below the mark, and compute the others from the light cache.
 type dataset struct {
 	Epoch
 	source   *source
@@ -101,7 +101,8 @@ func (f *fill) work(ctx context.Context, thread int) {
 	}
 }
 
-// nextRun publishes a thread's last run, and gives it the next, of at most length entries.
+// nextRun records that a thread has finished its run, advances the mark, and returns the
+// thread's next run, of at most length entries.
 func (f *fill) nextRun(thread int, length uint64) (from, to uint64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

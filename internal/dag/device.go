@@ -12,7 +12,8 @@ import (
 	"github.com/powhash/powhash/internal/mem"
 )
 
-// maxParts is generous: OpenCL promises a quarter of the memory in one buffer.
+// maxParts bounds the buffers of a dataset. It is generous, since OpenCL promises that one
+// buffer can hold a quarter of the memory.
 const maxParts = 16
 
 // A DeviceDataset is the one epoch that a device holds. Its entries are their items
@@ -29,7 +30,7 @@ type DeviceDataset struct {
 
 	// allocating is held while the buffers change, and guards held.
 	allocating sync.Mutex
-	held       int64 // their bytes
+	held       int64 // the bytes of the buffers
 }
 
 // NewDeviceDataset compiles the kernels that build datasets. It holds none until Load.
@@ -46,8 +47,8 @@ func (d *DeviceDataset) PartsOf(number uint64) int {
 
 func (d *DeviceDataset) headSize() int64 { return int64(d.spec.HeadItems) * RowSize }
 
-// Admit is [engine.Planner.Admit]. It checks the largest epoch of the range against
-// the memory that the device would have without its present one.
+// Admit is [engine.Planner.Admit]. It checks the largest epoch of the range against the memory
+// that the device would have without its current dataset.
 func (d *DeviceDataset) Admit(lo, hi uint64) error {
 	largest, err := d.spec.largestEpoch(lo, hi)
 	if err != nil {

@@ -22,7 +22,7 @@ const (
 	reportEvery = 100 * time.Millisecond
 )
 
-// A deviceBuild is the kernels that build datasets, and how far the latest has come.
+// A deviceBuild is the kernels that build datasets, and the progress of the latest build.
 type deviceBuild struct {
 	module    *gpu.Module
 	groupSize int
@@ -30,7 +30,7 @@ type deviceBuild struct {
 	rate      gpu.RateEstimate
 
 	cache *gpu.Buffer // the light cache, until the build is checked
-	done  uint64      // entries, so that a cancelled build goes on where it stopped
+	done  uint64      // entries built, so that a cancelled build resumes where it stopped
 }
 
 func (d *DeviceDataset) prepareBuilds() (err error) {

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// A Divisor takes remainders by two multiplications, exactly for all of 32 bits.
-// See Lemire, Kaser and Kurz, "Faster remainder by direct computation".
+// A Divisor takes remainders by two multiplications, exactly for every 32-bit dividend. See
+// Lemire, Kaser and Kurz, "Faster remainder by direct computation".
 type Divisor struct {
 	reciprocal uint64
 	n          uint32
@@ -17,7 +17,7 @@ func newDivisor(n uint32) Divisor { return Divisor{math.MaxUint64/uint64(n) + 1,
 // N returns the number that d divides by.
 func (d Divisor) N() uint32 { return d.n }
 
-// Reciprocal returns 2^64 / d.N(), rounded up, for assembly that does as Mod does.
+// Reciprocal returns 2^64 / d.N(), rounded up, for the assembly's version of Mod.
 func (d Divisor) Reciprocal() uint64 { return d.reciprocal }
 
 // Mod returns x % d.N().

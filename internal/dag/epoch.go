@@ -13,7 +13,7 @@ import (
 // An Epoch is what one Hasher holds of an epoch's dataset.
 type Epoch struct {
 	Number  uint64   // of its seed
-	Entries Divisor  // takes a word to the entry that it chooses
+	Entries Divisor  // the number of entries: a word modulo this chooses an entry
 	Head    []uint32 // the words of the first Spec.HeadItems items
 
 	spec         *Spec

@@ -17,8 +17,8 @@ const (
 // cache, in which each address depends on the last read. So only working on many
 // items at once keeps the memory busy.
 //
-// Tried, no faster: 32 or 128 chains, and for a lone hash, other prefetch hints or
-// keeping part of the cache hot.
+// Tried, no faster: 32 or 128 chains; and for a single hash, other prefetch hints, or keeping
+// part of the light cache in the CPU's cache.
 type chains struct {
 	mix    [MaxItems]Row
 	item   [MaxItems]uint32 // its number in the dataset
@@ -71,7 +71,7 @@ func (m *Mixer) Items(stop engine.Stop, e *Epoch, first uint32, out []Row) error
 	return nil
 }
 
-// runChains sets the first n of chains.mix to the items that chains.item numbers.
+// runChains computes the items whose numbers are in chains.item[:n], into chains.mix.
 func (m *Mixer) runChains(stop engine.Stop, e *Epoch, n int) error {
 	if n == 0 {
 		return nil

@@ -8,8 +8,8 @@ import (
 	"github.com/powhash/powhash/internal/engine"
 )
 
-// A yielder is the Stop of a build, on one goroutine. It gives up its core each millisecond,
-// or timers and verdicts would each wait out a time slice.
+// A yielder is the Stop of a build, on one goroutine. It yields to the scheduler every millisecond.
+// Otherwise the program's timers and verdicts would each wait for a whole time slice.
 type yielder struct {
 	ctx     context.Context
 	yieldAt time.Time
@@ -21,7 +21,7 @@ func (y *yielder) Err() error {
 	if time.Until(y.yieldAt) <= 0 {
 		start := time.Now()
 		runtime.Gosched()
-		// If others kept the core for long, the build keeps it longer too, so that a
+		// If other goroutines ran for long, the build runs longer before it yields again, so that a
 		// busy program does not starve it.
 		y.yieldAt = time.Now().Add(max(time.Millisecond, time.Since(start)/4))
 	}

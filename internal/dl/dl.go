@@ -31,7 +31,7 @@ func Open(names ...string) (Library, error) {
 // Bind sets each field of the struct at api to the C function that its tag names.
 //
 // A function that returns a pointer must return unsafe.Pointer. Before v0.11, purego returns a
-// typed one through memory that another goroutine's call may meanwhile overwrite.
+// typed pointer through memory that another goroutine's call may meanwhile overwrite.
 func (l Library) Bind(api any) error {
 	fields := reflect.ValueOf(api).Elem()
 	for i := range fields.NumField() {

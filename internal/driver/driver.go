@@ -46,7 +46,7 @@ type Module interface {
 	Close() error
 }
 
-// A Kernel is an entry point, which only its own driver can read.
+// A Kernel is an entry point, which is opaque to all but the driver that made it.
 type Kernel any
 
 // A Buffer is memory on the device.
@@ -76,14 +76,14 @@ type Queue interface {
 	// []uint32 that the kernel receives as a struct. It copies them.
 	Launch(k Kernel, g Grid, args ...any) error
 
-	// Flush starts the work since the last Flush, and returns an event that
-	// follows it. If it fails, that work is over.
+	// Flush starts the work since the last Flush, and returns an event that follows it. If Flush
+	// fails, none of that work is still running.
 	Flush() (Event, error)
 
 	Close() error
 }
 
-// An Event follows the work of one Flush.
+// An Event tracks the work of one Flush.
 type Event interface {
 	// Done never blocks. It returns an error if the work failed.
 	Done() (bool, error)

@@ -4,7 +4,7 @@ package driver
 // whatever the vendor reports in other terms, so a family need not know who made it.
 type Props struct {
 	Dialect  Dialect
-	Identity string // of the device, driver and compiler: all that a binary depends on
+	Identity string // names the device, driver and compiler: all that a binary depends on
 
 	GPU        bool // false for a CPU or an emulator
 	Integrated bool // its memory is the host's
@@ -17,7 +17,7 @@ type Props struct {
 	// SMs, AMD's compute units, Intel's Xe cores, Apple's cores, or a CPU's threads.
 	Units      int
 	UnitShared int // bytes of shared memory in a unit
-	Warp       int // threads that run in step, idle or not; 1 on a CPU
+	Warp       int // threads that run in lockstep, even if some are idle; 1 on a CPU
 
 	MaxGroup  int   // threads in a group
 	MaxShared int   // bytes of shared memory for a group, dynamic memory included
@@ -31,10 +31,10 @@ const groupOverhead = 1 << 10
 // the prelude's team_shuffle and sync_team stop the whole group, which should be small.
 func (p Props) HasWarpOps() bool { return p.PTX > 0 }
 
-// SharedIsCache reports whether the shared memory that a unit's groups cannot claim serves as
-// its first cache level. That is so from compute capability 7.0 on.
+// SharedIsCache reports whether shared memory that no group uses serves as the unit's L1
+// cache. That is so from compute capability 7.0 on.
 func (p Props) SharedIsCache() bool { return p.PTX >= 70 }
 
-// Resident returns how many groups a unit has the shared memory for, if each takes so
-// many bytes.
+// Resident returns how many groups can be resident on a unit, if each takes `shared` bytes of
+// shared memory.
 func (p Props) Resident(shared int) int { return max(p.UnitShared/(shared+groupOverhead), 1) }

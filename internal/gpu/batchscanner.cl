@@ -1,4 +1,5 @@
-// The two kernels that turn a batch into a scan. They cost nothing beside a slow hash.
+// The two kernels that let a batch of hashes serve as a scan of nonces. Their cost is
+// negligible beside a slow hash.
 
 #define TEMPLATE_WORDS 64
 

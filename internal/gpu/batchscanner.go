@@ -22,8 +22,8 @@ const (
 	scannerGroup = 32
 )
 
-// A BatchScanner scans through a Program's Hash, for a function that has no quicker
-// way. The function must have 32-bit nonces and no mix.
+// A BatchScanner scans through a Program's Hash, for an algorithm that has no scan kernel of
+// its own. The algorithm must have 32-bit nonces and no mix.
 type BatchScanner struct {
 	module           *Module
 	size             uint64

@@ -12,19 +12,18 @@ import (
 )
 
 const (
-	// reserve is free memory that a Program may not have. Streams' buffers and later
-	// modules need it.
+	// reserve is free memory that a Program may not allocate. Streams' buffers and later modules need it.
 	reserve = 32 << 20
 
-	// leastStreamRoom holds the streams' hits and a self-test's batch.
+	// leastStreamRoom is enough bytes for the streams' hit buffers and for a self-test's batch.
 	leastStreamRoom = 64 << 10
 )
 
 // A budget is a Card's account of its Program's buffers.
 type budget struct {
 	held    atomic.Int64
-	asked   atomic.Int64 // the most that held has been, or would have been if the driver had agreed
-	scratch int64        // a bound on ScratchRoom, or zero until the driver refuses
+	asked   atomic.Int64 // the peak of held, counting allocations that the driver refused
+	scratch int64        // a bound on ScratchRoom, or zero until the driver refuses an allocation
 }
 
 func (b *budget) bound() int64 { return cmp.Or(b.scratch, math.MaxInt64) }
@@ -44,10 +43,10 @@ func (c *Card) FreeMemory() (int64, error) {
 	return max(free, 0), err
 }
 
-// ScratchRoom returns how much of the free memory hashes in flight should fill. A single
-// hash may take more.
+// ScratchRoom returns how much of the free memory the hashes in flight may use. If even one
+// hash needs more than that, it may have it.
 func (c *Card) ScratchRoom(free int64) int64 {
-	// Some is left for the display, and since drivers round allocations up.
+	// A sixteenth is left for the display, and because drivers round allocations up.
 	room := min(free-free/16, c.budget.bound())
 	if c.spendsMaxMemory() {
 		room = min(room, c.Setup.HostRoom-c.Setup.HostRoom/16)
@@ -55,8 +54,8 @@ func (c *Card) ScratchRoom(free int64) int64 {
 	return room
 }
 
-// spendsMaxMemory reports whether the Program's buffers count as the host's. A dataset
-// is exempt, since it alone is larger than the default MaxMemory.
+// spendsMaxMemory reports whether the Program's buffers count against Config.MaxMemory, as an
+// integrated GPU's do. A dataset is exempt, since it alone is larger than the default MaxMemory.
 func (c *Card) spendsMaxMemory() bool {
 	return c.Integrated && c.Setup.DeviceMemory == 0 && !c.Setup.Spec.HasDataset()
 }
@@ -73,8 +72,8 @@ func (c *Card) shrink() bool {
 	return true
 }
 
-// checkReserve takes some of the reserve for a moment. The driver may have less than it
-// says, and it is better to learn that while the Program can still shrink.
+// checkReserve allocates some of the reserve and frees it. The driver may have less memory
+// than it reports, and it is better to learn that while the Program can still shrink.
 func (c *Card) checkReserve() error {
 	size := min(max(c.budget.held.Load()/32, leastStreamRoom), reserve, c.MaxAlloc)
 	if c.Setup.DeviceMemory > 0 {
@@ -93,7 +92,7 @@ func (c *Card) Within(plan engine.Plan) engine.Plan {
 	if limit := c.Setup.DeviceMemory; limit > 0 {
 		room := c.streamRoom()
 		if !c.Setup.Spec.HasDataset() {
-			room = limit - c.budget.held.Load() // no dataset will want it
+			room = limit - c.budget.held.Load() // no dataset will need the rest later
 		}
 		plan.LargestBatch = min(plan.LargestBatch, c.batchIn(room/engine.Streams))
 	}

@@ -13,7 +13,7 @@ type Buffer struct {
 	card    *Card
 	memory  driver.Buffer
 	size    int64
-	charged int64 // to the budget, which a stream's buffers are not
+	charged int64 // bytes counted in the budget; zero for a stream's buffers
 }
 
 // Alloc returns a buffer of at most MaxAlloc bytes.

@@ -10,8 +10,8 @@ import (
 	"github.com/powhash/powhash/internal/engine"
 )
 
-// A Card is an open device, and all that was made on it. It is safe for
-// concurrent use.
+// A Card is an open device, which owns the buffers, modules and queues made on it. It is safe
+// for concurrent use.
 type Card struct {
 	driver.Props
 	Setup engine.Setup
@@ -55,14 +55,14 @@ func (c *Card) releaseAll() (err error) {
 
 func (c *Card) close() error { return errors.Join(c.releaseAll(), c.context.Close()) }
 
-// Groups returns how many groups of the given size it takes to hold n.
+// Groups returns n / size, rounded up: the groups of that size that hold n threads or hashes.
 func Groups[T int | int64 | uint64](n, size T) T { return (n + size - 1) / size }
 
 // Schedulers is how many warps a multiprocessor of most GPUs can issue from at once.
 const Schedulers = 4
 
-// WholeWaves rounds a number of groups down to whole waves, unless it is less than one.
-// A wave is the groups that a device runs at once, and takes about as long however empty it is.
+// WholeWaves rounds a number of groups down to whole waves, unless it is less than one wave. A
+// wave is the groups that a device runs at once, and takes about as long however empty it is.
 func WholeWaves[T int | int64](groups, wave T) T {
 	if groups < wave {
 		return groups

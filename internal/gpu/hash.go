@@ -19,8 +19,8 @@ func (r *runner) Hash(ctx context.Context, b engine.Batch) (busy time.Duration, 
 	})
 }
 
-// Hash has the program hash inputs of one length, and waits. It is for a test in
-// [Program.Load], and may be given no more than the plan's LargestBatch.
+// Hash runs the program on inputs of one length, and waits for the results. It is for a
+// self-test in [Program.Load], and may be given no more than the plan's LargestBatch.
 func (s *Stream) Hash(p Program, work []powhash.Work, out []powhash.Result) error {
 	results := s.hash(p, work)
 	if err := s.Wait(); err != nil {

@@ -1,9 +1,9 @@
 package gpu
 
-// Loop cuts a long loop into launches of about LaunchTime each, so that it can be
-// cancelled and trips no watchdog. It calls launch with consecutive ranges of
-// the steps from 0 up to n, and launch enqueues them. threads is proportional to the
-// work in one step, such as the hashes or the groups in this batch.
+// Loop cuts a long loop into launches of about LaunchTime each, so that it can be cancelled
+// and does not trip a display's watchdog timer. It calls launch with consecutive ranges of the
+// steps from 0 up to n, and launch enqueues them. threads is proportional to the work in one
+// step, such as the hashes or the groups in this batch.
 func (s *Stream) Loop(rate *RateEstimate, n uint64, threads int, launch func(from, to uint64)) {
 	for from := uint64(0); from < n; {
 		slice := rate.slice(n-from, max(threads, 1), s.timeline.launchTime)

@@ -31,8 +31,8 @@ func Prelude(p driver.Props) string {
 	return text
 }
 
-// Build compiles the source after the prelude, or finds it in CacheDir. It may
-// run in the background of launches.
+// Build compiles the source after the prelude, or finds it in CacheDir. It may run while
+// launches are under way.
 func (c *Card) Build(source string) (*Module, error) {
 	return c.BuildWhole(Prelude(c.Props) + "\n#line 1\n" + source)
 }

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// nap sleeps in the kernel, since on Linux an idle Go process rounds its timers up to a
+// nap calls nanosleep, since on Linux an idle Go process rounds its timers up to a
 // millisecond. A signal may end it early, which costs only one more poll.
 func nap(d time.Duration) {
 	span := unix.NsecToTimespec(int64(d))

@@ -6,15 +6,15 @@
 // ON_GPU is defined unless the device is a CPU or an emulator.
 //
 //   KERNEL(n) name(...)     an entry point, for groups of exactly n threads
-//   ROOMY_KERNEL(n, groups) one that may use all the registers of that many groups
+//   ROOMY_KERNEL(n, groups) a KERNEL that may use all the registers that leave `groups` groups resident
 //   FUNCTION                a helper, always inlined
-//   LARGE_FUNCTION          one that a CPU's compiler would take seconds to inline
-//   CALLED_FUNCTION         one that is never inlined
+//   LARGE_FUNCTION          a helper, inlined only on a GPU: a CPU's compiler would take seconds
+//   CALLED_FUNCTION         a helper that is never inlined
 //   GLOBAL, LOCAL           what a pointer points into: a buffer, or shared memory
 //   SHARED                  declares shared memory, at the top of a kernel
 //   CONSTANT                declares a table, outside any function
-//   DYNAMIC_PARAM(T, name)  ends the parameters, with no comma before it, and
-//   DYNAMIC_SHARED(T, name) begins the body, of a kernel that uses Grid.Shared
+//   DYNAMIC_PARAM(T, name)  is the last parameter of a kernel that uses Grid.Shared; no comma precedes it
+//   DYNAMIC_SHARED(T, name) is the first statement of such a kernel
 //
 // Keep LOCAL pointers out of structs: NVRTC 13.0 has been seen to load through
 // one as if it were GLOBAL.
@@ -90,7 +90,7 @@ FUNCTION u32 popcount32(u32 x) { return popcount(x); }
 // a word for each thread of the group. Every thread of the warp must call it, and
 // without PTX every thread of the group.
 //
-// sync_team orders a team's use of shared memory, under the same rule.
+// sync_team is a barrier for a team's use of shared memory. The same threads must call it.
 
 #if PTX
 

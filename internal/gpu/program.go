@@ -1,8 +1,8 @@
 // Package gpu runs a family's kernels on any driver.
 //
-// A family supplies a [Program], which says what to launch. This package opens
-// the device, compiles and caches, keeps the next launch queued, collects hits,
-// rescans on overflow, tests each new kernel, and drains on every exit.
+// A family supplies a [Program], which says what to launch. This package opens the device,
+// compiles and caches, keeps the next launch queued, collects hits, rescans on overflow, tests
+// each new kernel, and waits for enqueued work before any call returns.
 //
 // Kernels are written once, in the subset that OpenCL C 1.2 and CUDA C++ share,
 // with the help of prelude.cl.
@@ -40,10 +40,10 @@ type Program interface {
 	// code and data. It may be called at any time.
 	Stage(height uint64) uint64
 
-	// Load makes Scan and Hash work at the height. Nothing else is running on
-	// the device. If suspect is set, what is loaded may have been damaged,
-	// and must be dropped even if the Stream has failed: Load is told only once.
-	// After a failure it is called again before any Scan or Hash.
+	// Load makes Scan and Hash work at the height. Nothing else is running on the device. If
+	// suspect is set, a fault may have corrupted what is loaded. Load must then drop it even if
+	// the Stream has failed, since the next Load will not have suspect set. After a failure, Load
+	// is called again before any Scan or Hash.
 	Load(s *Stream, height uint64, data epoch.Data, suspect bool)
 
 	// Close ends the Program's goroutines. What it built or allocated on its
@@ -92,7 +92,8 @@ func Opener(newProgram func(*Card) (Program, error)) func(context.Context, engin
 		if err != nil {
 			return nil, err
 		}
-		// The driver may have less to give than it says, as when the card also drives a desktop.
+		// The driver may have less memory than it reports, as when the card also drives a desktop. So
+		// a start that runs out of memory is tried again with a smaller budget.
 		for card := newCard(opened, setup); ; {
 			r := &runner{card: card, gate: make(chan struct{}, 1)}
 			err := r.start(ctx, newProgram)

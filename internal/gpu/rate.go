@@ -12,7 +12,8 @@ const (
 	launchOverhead = time.Millisecond
 )
 
-// A RateEstimate remembers how fast one kind of work runs. The zero RateEstimate is ready.
+// A RateEstimate holds the latest timing of one kind of work, to predict the next launch's.
+// The zero RateEstimate is ready.
 type RateEstimate struct {
 	mu sync.Mutex
 
@@ -22,15 +23,15 @@ type RateEstimate struct {
 	took    time.Duration
 }
 
-// A workload is so many steps of one kind of work, on so many threads. The zero
-// workload is too short to measure.
+// A workload is a number of steps of one kind of work, on a number of threads. The zero
+// workload stands for work that is too short to time.
 type workload struct {
 	rate    *RateEstimate
 	steps   uint64
 	threads int
 }
 
-// slice returns as many of the steps that are left as should take about aim.
+// slice returns the next part of a loop: as many of the steps that are left as should take about aim.
 func (r *RateEstimate) slice(left uint64, threads int, aim time.Duration) workload {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -40,12 +41,12 @@ func (r *RateEstimate) slice(left uint64, threads int, aim time.Duration) worklo
 	// More threads take longer in proportion at worst. Fewer may be no quicker.
 	each := float64(max(r.took, 1)) / float64(r.steps) * max(1, float64(threads)/float64(r.threads))
 	steps := uint64(max(1, min(float64(aim)/each, growth*float64(r.steps))))
-	// Equal slices, so that the last launch is not a tiny one.
+	// The slices are equal, so that the last launch is not tiny.
 	return workload{r, Groups(left, Groups(left, steps)), threads}
 }
 
-// expected returns how long the workload should take. sure is false if it is too
-// unlike the last one timed. The estimate then errs on the short side, since
+// expected returns how long the workload should take. sure is false if it differs too much
+// from the last workload that was timed. The estimate then errs on the short side, since
 // sleeping too long would leave the device idle.
 func (w workload) expected() (_ time.Duration, sure bool) {
 	r := w.rate

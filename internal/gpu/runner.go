@@ -65,7 +65,7 @@ type call struct {
 	hasNext  bool // another call follows, and will keep the device busy
 }
 
-// run enqueues a call, and when it has finished calls what enqueue returned.
+// run enqueues a call's work and waits for it. If that succeeds, it calls collect to read the results.
 func (r *runner) run(ctx context.Context, c call, enqueue func(*Stream) (collect func())) (busy time.Duration, err error) {
 	var s *Stream
 	select {
@@ -115,7 +115,7 @@ func (r *runner) makeReady(s *Stream, height uint64, data epoch.Data) {
 	r.ready = false
 	r.program.Load(s, height, data, suspect)
 	if s.Wait() != nil {
-		return // the next Load goes on from here
+		return // the next Load resumes an unfinished build
 	}
 	r.selfTest(s, data)
 	err := s.Wait()

@@ -13,7 +13,7 @@ import (
 // selfTestBatch is one more than a warp.
 const selfTestBatch = 33
 
-// selfTest fails the stream unless the program hashes and scans a known input right.
+// selfTest fails the stream unless the program hashes and scans a known input correctly.
 func (r *runner) selfTest(s *Stream, data epoch.Data) {
 	program, known := r.program.SelfTest()
 	out := make([]powhash.Result, min(selfTestBatch, r.Plan().LargestBatch))
@@ -28,7 +28,7 @@ func (r *runner) selfTest(s *Stream, data epoch.Data) {
 	}
 }
 
-// ScansRight reports whether the program scans a known input right. A scan shows only
+// ScansRight reports whether the program's scan of a known input is correct. A scan shows only
 // whether a nonce hits, so it tries a target on each side of the digest.
 func (s *Stream) ScansRight(p Program, known engine.Answer, data epoch.Data) bool {
 	nonces := engine.Range{Work: known.Work, Target: known.Digest.BE(), Start: s.card.Setup.Spec.Nonce(known.Header), Count: 1, Epoch: data}

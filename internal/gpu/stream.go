@@ -13,8 +13,8 @@ const copySize = 4 << 20
 // A Grid is the threads of a launch.
 type Grid = driver.Grid
 
-// A Stream is work on its way to the device, in order. After an error or a
-// cancellation it ignores further work, so a Program need not check each step.
+// A Stream enqueues one call's work on the device, in order. After an error or a cancellation
+// it ignores further work, so a Program need not check each step.
 type Stream struct {
 	card     *Card
 	timeline *timeline
@@ -22,10 +22,10 @@ type Stream struct {
 	ctx     context.Context
 	err     error
 	opened  time.Time     // when the work since the last flush began, or zero if there is none
-	flushed []*submission // those not yet waited for
+	flushed []*submission // the submissions not yet waited for
 	busy    time.Duration // the device's time for what has been waited for
 
-	// Grown on demand.
+	// These buffers grow on demand.
 	host             driver.HostBuffer // for a call's inputs and outputs
 	copying          driver.HostBuffer // for Upload and Download, which may come in the middle of a call
 	headers, results *Buffer
@@ -79,8 +79,8 @@ func (s *Stream) Wait() error {
 	return s.drain(false)
 }
 
-// drain waits for all flushed work. If another call follows, it sleeps past the end
-// of this one, to wake once for both.
+// drain waits for all flushed work. If another call follows, it sleeps past the end of this
+// call's work, to wake once for both.
 func (s *Stream) drain(hasNext bool) error {
 	var nextLength time.Duration
 	if hasNext {
@@ -152,8 +152,8 @@ func (s *Stream) fetch(host []byte, from *Buffer, offset int64) {
 	}
 }
 
-// hostBytes returns memory of *b that the queue can copy, or nil after a failure.
-// No copy of *b may be pending.
+// hostBytes returns size bytes of the pinned buffer *b, which it grows if need be, or nil
+// after a failure. No transfer to or from *b may be pending.
 func (s *Stream) hostBytes(b *driver.HostBuffer, size int) []byte {
 	if *b == nil || len((*b).Bytes()) < size {
 		s.card.release(*b)
@@ -177,5 +177,6 @@ func (s *Stream) grow(b **Buffer, size int) {
 	}
 }
 
-// roomFor leaves some slack, so that a growing batch seldom allocates.
+// roomFor returns the capacity to allocate for size bytes. The slack lets a batch grow with
+// few allocations.
 func roomFor(size int) int { return size + size/4 }

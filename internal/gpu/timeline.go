@@ -13,16 +13,16 @@ import (
 type timeline struct {
 	queue      driver.Queue
 	launchTime time.Duration
-	nap        func(time.Duration) // a short and punctual sleep, which simulated time must replace
+	nap        func(time.Duration) // a precise sleep for short waits; tests in simulated time replace it
 
 	mu          sync.Mutex
 	submissions []*submission // not yet seen to end, oldest first
 
-	// The last submission to retire ended between earliest and latest. earliest is
-	// a sum of the device's own times, which leave out the gaps between launches.
-	// So it drifts behind the clock, until calibrate sees a submission end.
+	// The last submission that was seen to end did so between earliest and latest. earliest is a
+	// sum of the device's own times, which leave out the gaps between launches. So earliest drifts
+	// behind the host's clock, until calibrate sees a submission end.
 	earliest, latest time.Time
-	calibrated       time.Time // when calibrate last did so
+	calibrated       time.Time // when calibrate last ran
 }
 
 // A submission is the work of one flush.
@@ -30,7 +30,7 @@ type submission struct {
 	workload
 	event           driver.Event
 	opened, flushed time.Time // the device could begin it between these times
-	running         time.Time // when it was last seen not to have ended
+	running         time.Time // the last time that a poll found it unfinished
 
 	// Set when it is seen to end.
 	took time.Duration
@@ -64,8 +64,8 @@ func (t *timeline) through(sub *submission) []*submission {
 	return t.submissions[:slices.Index(t.submissions, sub)+1]
 }
 
-// forecast returns when sub, or for nil the last submission, should end. pending is
-// false if it has been seen to.
+// forecast returns when sub should end, or for a nil sub the last submission. pending is false
+// if it has already been seen to end.
 func (t *timeline) forecast(sub *submission) (end time.Time, pending bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -78,7 +78,7 @@ func (t *timeline) forecast(sub *submission) (end time.Time, pending bool) {
 	return end, pending
 }
 
-// poll retires those of the submissions up to sub that have ended.
+// poll retires the submissions that have ended, from the oldest up to sub.
 func (t *timeline) poll(sub *submission) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -5,19 +5,19 @@ import (
 	"time"
 )
 
-// Some drivers spin in their blocking calls, so to wait is to sleep and then ask.
-// Waking is most of what a search costs the CPU, and a search does it once for
-// each launch: shortly before the launch ends, it collects the one before and
-// queues the next. So little more than one launch has to drain on a cancellation.
+// Some drivers spin in their blocking calls, so a wait here sleeps and then polls. Wakeups are
+// most of what a search costs the CPU, so a search wakes once for each launch: shortly before
+// that launch ends, it collects the previous launch and queues the next. A cancellation
+// therefore waits for little more than one launch.
 
 const (
 	shortestNap    = 50 * time.Microsecond
 	timerLateness  = time.Millisecond  // the most by which Go rounds a timer up
-	longestNap     = 2 * timerLateness // a longer sleep takes a timer, and holds no thread
+	longestNap     = 2 * timerLateness // a longer sleep uses a Go timer, which blocks no OS thread
 	calibrateEvery = time.Second
 )
 
-// lead is the work that the device should have left when it is given more.
+// lead is how much work the device should still have queued when it is given the next launch.
 func (t *timeline) lead() time.Duration { return t.launchTime / 4 }
 
 // makeRoom waits until the queue is short enough that, with the next workload, it
@@ -39,26 +39,29 @@ func (t *timeline) makeRoom(ctx context.Context, next workload) {
 	}
 }
 
-// isFresh reports whether a submission was seen to end so lately that the forecast holds.
+// isFresh reports whether a submission was seen to end recently enough for the forecast to be
+// trusted without a poll.
 func (t *timeline) isFresh() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return time.Since(t.latest) < t.lead()
 }
 
-// await waits for a submission to end, even after a cancellation. If nextLength of
-// work will follow it, await sleeps on until that has nearly ended too.
+// await waits for a submission to end, even after a cancellation. nextLength is how long the work that
+// follows it will take. await sleeps on until that has nearly ended too, to save a wakeup.
 func (t *timeline) await(ctx context.Context, sub *submission, nextLength time.Duration) {
 	nextLength = min(nextLength, t.launchTime)
 	if nextLength > 0 {
 		t.calibrate()
 		if end, pending := t.forecast(sub); pending {
-			// Even before a short launch it sleeps a little past the end, so that the poll is seldom early.
+			// Even if the next launch is short, sleep a little past the end, so that the poll seldom comes
+			// too early.
 			t.sleep(time.Until(end)+max(nextLength-t.lead(), nextLength/8), ctx.Done())
 			t.poll(sub)
 		}
 	}
-	// With more work queued there is less hurry, and every poll costs the CPU a wake.
+	// If more work is queued, a late poll leaves the device no idle time, so poll less often: each
+	// poll costs a wakeup.
 	t.awaitClosely(sub, max(min(nextLength/8, time.Millisecond), shortestNap))
 }
 
@@ -89,14 +92,15 @@ func (t *timeline) awaitClosely(sub *submission, leastNap time.Duration) {
 		case left <= 0:
 			left = max(min(-left/4, t.lead()/2), leastNap)
 		case left > longestNap:
-			left -= timerLateness // a nap will follow
+			left -= timerLateness // the timer may be late, so a nap covers the rest
 		}
 		t.sleep(left, nil)
 		t.poll(sub)
 	}
 }
 
-// sleep ends early on an interrupt, unless it is only a nap.
+// sleep takes a nap for a short wait, and a Go timer for a long wait. Only the timer ends
+// early on an interrupt.
 func (t *timeline) sleep(d time.Duration, interrupt <-chan struct{}) {
 	if d <= longestNap {
 		t.nap(max(d, shortestNap))

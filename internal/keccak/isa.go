@@ -1,7 +1,7 @@
 package keccak
 
-// An ISA is an instruction set to permute with. Its methods use that set and no
-// later one, so the caller must know from package cpu that the machine has it.
+// An ISA is an instruction set to permute with. Its methods do not check for that set, so the
+// caller must know from package cpu that the machine has it. They use no later set.
 type ISA uint8
 
 // The instruction sets. The zero ISA is portable Go.

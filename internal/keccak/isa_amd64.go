@@ -9,7 +9,8 @@ func (isa ISA) permute(s *State) {
 	case isa == AVX512 && (!cpu.Host.SlowVectors || !cpu.BMI2):
 		permuteAVX512(s)
 	case isa != Generic && cpu.BMI2:
-		// A single state is one chain, which BMI2's rotations speed up where vectors cannot.
+		// A single state is bound by latency. Scalar code with BMI2's rotations then beats AVX2, and
+		// beats AVX-512 too on a core whose vector instructions are slow.
 		permuteBMI(s)
 	default:
 		permuteGeneric(s)

@@ -41,10 +41,10 @@ FUNCTION void keccak_permute(u64 a[25]) {
 
 #else
 
-// The plain path holds each word as two halves. On an Arc, whole ones spill.
+// The plain path holds each word as two halves. On an Intel Arc, 64-bit words spill out of registers.
 FUNCTION uint2 keccak_halves(u64 x) { return (uint2)((u32)x, (u32)(x >> 32)); }
 
-// No count is 32.
+// No rotation is by 32 bits, which this would get wrong.
 FUNCTION uint2 keccak_rotl(uint2 x, u32 n) {
 	if (n > 32) x = x.yx;
 	return x << n % 32 | x.yx >> (32 - n % 32);

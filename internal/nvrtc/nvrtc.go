@@ -47,7 +47,7 @@ type Compiler struct {
 // Find returns the first NVRTC that knows the compute capability and whose
 // binaries a driver of the given major version can load.
 func Find(capability, driverMajor int) (*Compiler, error) {
-	var reason error // for which the first that was found will not do
+	var reason error // why the first library that was found cannot be used
 	for _, path := range libraries() {
 		library, err := open(path)
 		if err != nil {
@@ -83,7 +83,8 @@ func versionsFor(capability, driverMajor int) string {
 	return "12"
 }
 
-// open also loads the built-ins beside NVRTC, which asks for them by name alone.
+// open also loads the nvrtc-builtins library from NVRTC's folder. NVRTC asks for it with no
+// path, and would not find it there.
 func open(path string) (dl.Library, error) {
 	library, err := dl.Open(path)
 	if err == nil && filepath.IsAbs(path) {
@@ -96,9 +97,8 @@ func open(path string) (dl.Library, error) {
 	return library, err
 }
 
-// libraries lists where to look: under CUDA_PATH, then where the system does, then
-// in the toolkit's usual place. Version 11 is there only so that the error can say
-// that it is too old.
+// libraries lists the paths to try: under CUDA_PATH, then on the system's library path, then in the
+// toolkit's default folder. Version 11 is there only so that the error can say that it is too old.
 func libraries() []string {
 	names, folders := []string{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}, []string{"lib64", "lib"}
 	if runtime.GOOS == "windows" {
@@ -137,7 +137,8 @@ func (c *Compiler) check(driverMajor int) error {
 
 func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.major, c.minor) }
 
-// Build returns a cubin. Unlike PTX, a driver with an older minor version loads it.
+// Build returns a cubin. A driver with an older minor version than NVRTC's loads a cubin, but
+// would refuse PTX.
 func (c *Compiler) Build(source string) ([]byte, error) {
 	var program uintptr
 	if status := c.Create(&program, source, "kernel.cu", 0, 0, 0); status != 0 {

@@ -11,7 +11,8 @@ const (
 	// growth bounds each increase, since a small chunk's time is mostly noise.
 	growth = 4
 
-	// A time within this factor of the aim moves the size only a third of the way.
+	// If a chunk's time is within this factor of the aim, the size moves only a third of the way
+	// to its new estimate, which smooths out noise.
 	near = 2.5
 )
 
@@ -35,16 +36,16 @@ func New(aim time.Duration, grain, most uint64) *Pace {
 // Size returns the size of a full chunk.
 func (p *Pace) Size() uint64 { return p.fits.Load() / p.grain * p.grain }
 
-// Next returns the size of the next chunk of what is left. It evens the chunks
-// out, so that the last is not a tiny one.
+// Next returns the size of the next chunk of what is left. It makes the chunks equal, so that
+// the last is not tiny.
 func (p *Pace) Next(left uint64) uint64 {
 	chunks := (left-1)/p.Size() + 1
 	even := (left-1)/chunks + 1
 	return min((even+p.grain-1)/p.grain*p.grain, left)
 }
 
-// ObserveShort is Observe, but lets a short chunk raise the size. That is safe where a
-// short chunk is no quicker for each unit than a full one.
+// ObserveShort is Observe, but lets a short chunk raise the size. That is safe where a short
+// chunk takes at least as long per unit as a full chunk.
 func (p *Pace) ObserveShort(n uint64, took time.Duration) {
 	fits := float64(n) * float64(p.aim) / float64(max(took, 1))
 	if size := p.Size(); 2*n <= size && fits > float64(2*size) {

@@ -9,7 +9,8 @@ typedef struct {
 	u32 inner[8], outer[8];
 } HmacKey;
 
-// sha2_digest advances the state by a last block that holds 32 bytes, of `size` in all.
+// sha2_digest compresses a message's last block, which holds the 32 bytes of data. `size` is
+// the bytes of the whole message.
 FUNCTION void sha2_digest(u32 state[8], const u32 data[8], u32 size) {
 	u32 w[16];
 #pragma unroll
@@ -26,7 +27,7 @@ FUNCTION void hmac_pad(u32 state[8], const u32 key[8], u32 pad) {
 	sha2_compress(state, w);
 }
 
-// hmac_key prepares a key of 32 bytes, such as the SHA-256 of one of more than 64.
+// hmac_key prepares a key of 32 bytes, such as the SHA-256 that replaces a key of more than 64 bytes.
 FUNCTION void hmac_key(HmacKey *k, const u32 key[8]) {
 	hmac_pad(k->inner, key, 0x36363636);
 	hmac_pad(k->outer, key, 0x5c5c5c5c);
@@ -70,8 +71,8 @@ FUNCTION void pbkdf2_block(u32 out[8], const HmacKey *k, const u32 salted[8], co
 	hmac_end(k, out);
 }
 
-// hmac_bytes gives the HMAC of a message of any size, or, unless index is 0, that
-// block of PBKDF2 with the message as its salt. It reads a byte at a time.
+// hmac_bytes gives the HMAC of a message of any size if index is 0. Otherwise it gives block
+// `index` of PBKDF2, with the message as the salt. It reads a byte at a time.
 FUNCTION void hmac_bytes(u32 out[8], const HmacKey *k, GLOBAL const unsigned char *message, u32 size, u32 index) {
 	u32 end = index ? size + 4 : size;
 	hmac_begin(k, out);

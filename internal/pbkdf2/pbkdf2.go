@@ -1,7 +1,7 @@
 // Package pbkdf2 is HMAC-SHA256, and PBKDF2 over it with one iteration, as scrypt
 // and its relatives use them. Nothing here allocates.
 //
-// A [Key] serves one message of any length, and [Keys] one in each SIMD lane.
+// A [Key] hashes one message of any length, and [Keys] hashes a message in each SIMD lane.
 package pbkdf2
 
 import (

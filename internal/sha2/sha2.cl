@@ -29,7 +29,8 @@ FUNCTION void sha2_reset(u32 state[8]) {
 	for (int i = 0; i < 8; i++) state[i] = SHA2_IV[i];
 }
 
-// sha2_compress_inline is sha2_compress for a kernel that spends its time there.
+// sha2_compress_inline is sha2_compress with no call on NVIDIA GPUs, for a kernel that spends
+// most of its time in SHA-256.
 LARGE_FUNCTION void sha2_compress_inline(u32 state[8], u32 w[16]) {
 	u32 a = state[0], b = state[1], c = state[2], d = state[3];
 	u32 e = state[4], f = state[5], g = state[6], h = state[7];
@@ -52,8 +53,8 @@ LARGE_FUNCTION void sha2_compress_inline(u32 state[8], u32 w[16]) {
 // sha2_compress advances the state by the block w, which it may overwrite.
 #if PTX
 
-// NVIDIA's compiler would spend most of its time on inlined copies, so this calls a single one.
-// Its arguments are structs, which are passed in registers, as arrays would not be.
+// NVIDIA's compiler would spend most of its time on inlined copies, so sha2_compress calls a single
+// copy. Its arguments are structs, which are passed in registers, as arrays would not be.
 
 typedef struct { u32 words[8]; } Sha2State;
 typedef struct { u32 words[16]; } Sha2Block;

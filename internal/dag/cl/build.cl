@@ -37,7 +37,8 @@ FUNCTION u32x4 read_quarter(GLOBAL const u32x4 *at, u32 hot_share) {
 #endif
 }
 
-// build computes count items from the number first on, into part from item `at` on.
+// build computes count items, starting at item number `first`, and stores them in part,
+// starting at index `at`.
 KERNEL(GROUP) build(GLOBAL const u32x4 *RESTRICT cache, Divisor rows, u32 hot_share, u32 first, u32 count, GLOBAL u32x4 *RESTRICT part, u32 at) {
 	SHARED u32x4 items[GROUP][4];
 	SHARED u32 slots[GROUP];
@@ -89,7 +90,7 @@ typedef struct {
 	u32 entries[SAMPLES];
 } Places;
 
-// gather copies the entries at some places of a part, one with each group.
+// gather copies some entries of a part into `sampled`. Each group copies one entry.
 KERNEL(ENTRY_QUADS) gather(GLOBAL const u32x4 *part, Places places, GLOBAL u32x4 *sampled) {
 	sampled[thread_id()] = part[ENTRY_QUADS * (u64)places.entries[thread_id() / ENTRY_QUADS] + local_id()];
 }

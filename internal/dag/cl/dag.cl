@@ -6,7 +6,7 @@ FUNCTION u32 fnv1(u32 a, u32 b) { return a * FNV_PRIME ^ b; }
 
 FUNCTION u32x4 fnv1_quad(u32x4 a, u32x4 b) { return make_u32x4(fnv1(a.x, b.x), fnv1(a.y, b.y), fnv1(a.z, b.z), fnv1(a.w, b.w)); }
 
-// join and quad_of go between the dataset's words and Keccak's.
+// join and quad_of convert between the dataset's 32-bit words and Keccak's 64-bit words.
 FUNCTION u64 join(u32 low, u32 high) { return (u64)high << 32 | low; }
 FUNCTION u32x4 quad_of(u64 a, u64 b) { return make_u32x4((u32)a, (u32)(a >> 32), (u32)b, (u32)(b >> 32)); }
 
