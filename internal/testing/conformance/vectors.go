@@ -7,13 +7,10 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -102,25 +99,18 @@ func PublicVectors(t testing.TB, name string, blocks []byte) []Vector {
 }
 
 // PublicFile returns a file of other projects' vectors, which are not part of
-// this module. They are in the folder POWHASH_VECTORS, or else in
-// shared/vectors/public beside the checkout.
+// this module. They are in the folder that POWHASH_VECTORS names.
 func PublicFile(t testing.TB, name string) []byte {
 	t.Helper()
-	folder := cmp.Or(os.Getenv("POWHASH_VECTORS"), filepath.Join(checkout(), "../shared/vectors/public"))
-	data, err := os.ReadFile(filepath.Join(folder, name))
-	if errors.Is(err, fs.ErrNotExist) {
-		Skip(t, "public-vectors", err)
+	folder := os.Getenv("POWHASH_VECTORS")
+	if folder == "" {
+		Skip(t, "public-vectors", "POWHASH_VECTORS is not set")
 	}
+	data, err := os.ReadFile(filepath.Join(folder, name))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return data
-}
-
-// checkout returns the module's folder, as it was when the test was built.
-func checkout() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "../../..")
 }
 
 // A VectorCase says where to run vectors.
