@@ -92,8 +92,8 @@ func TestOtherCards(t *testing.T) {
 	}
 }
 
-// The kernels for a lookup gap ask for two groups on a multiprocessor.
-func TestBarriers(t *testing.T) { conformance.Barriers(t, newCase(t, "scrypt", 0), 2) }
+// With a lookup gap set, enough hashes fit for two groups on a multiprocessor.
+func TestBarriers(t *testing.T) { conformance.Barriers(t, newCase(t, "scrypt", 2), 2) }
 
 func TestSpills(t *testing.T) {
 	for _, name := range []string{"scrypt", "scrypt-jane:19"} { // the second has idle warps
@@ -101,12 +101,14 @@ func TestSpills(t *testing.T) {
 			conformance.Spills(t, newCase(t, name, 0), "fill", "look_up", "look_up_gaps", "fill_halves", "look_up_halves")
 		})
 	}
+	t.Run("severalGroups", func(t *testing.T) { conformance.Spills(t, newCase(t, "scrypt", 2), "look_up_gaps", "look_up_halves") })
 }
 
 func TestCompilesForCUDA(t *testing.T) {
 	for _, name := range []string{"scrypt:8", "scrypt-jane:2"} {
 		t.Run(name, func(t *testing.T) { conformance.CompileForCUDA(t, newCase(t, name, 0)) })
 	}
+	t.Run("severalGroups", func(t *testing.T) { conformance.CompileForCUDA(t, newCase(t, "scrypt:8", 2)) })
 }
 
 // Each of these gaps has kernels of its own.

@@ -19,6 +19,8 @@ var (
 	janeSource string
 	//go:embed cl/staging.cl
 	stagingSource string
+	//go:embed cl/pairs.cl
+	pairsSource string
 	//go:embed cl/romix.cl
 	romixSource string
 	//go:embed cl/kernel.cl
@@ -39,6 +41,9 @@ type gpuProgram struct {
 	idleWarps bool // a full group has warps with no hash
 	module    *gpu.Module
 
+	// severalGroups is set if the kernels for a gap must fit several groups on a unit. See pairs.cl.
+	severalGroups bool
+
 	scratchpad   gpu.Table // each of its rows has the scratchpads of one group
 	states       *gpu.Buffer
 	scanner      *gpu.BatchScanner
@@ -56,6 +61,7 @@ func (p Params) newProgram(card *gpu.Card) (gpu.Program, error) {
 	}
 	prog := &gpuProgram{layout: l, jane: p.Jane, groupSize: groupSize(card), fill: new(gpu.RateEstimate), lookUp: new(gpu.RateEstimate)}
 	prog.idleWarps = !card.GPU || int(l.groupHashes)+card.Warp <= prog.groupSize
+	prog.severalGroups = card.HasWarpOps() && l.gap > 1 && l.groups > int64(card.Units)
 	if err := prog.allocate(card); err != nil {
 		return nil, err
 	}
@@ -76,7 +82,10 @@ func (p *gpuProgram) source() string {
 	if p.idleWarps {
 		defines += "#define IDLE_WARPS\n"
 	}
-	return defines + parts + stagingSource + romixSource + kernelSource + gpu.BatchScannerSource
+	if p.severalGroups {
+		defines += "#define SEVERAL_GROUPS\n"
+	}
+	return defines + parts + stagingSource + pairsSource + romixSource + kernelSource + gpu.BatchScannerSource
 }
 
 func (p *gpuProgram) allocate(card *gpu.Card) (err error) {

@@ -58,6 +58,25 @@ func (l layout) rows() int64 {
 func (l layout) scratchpadSize() int64 { return l.rows() * entrySize } // of one hash
 func (l layout) hashes() int64         { return l.groupHashes * l.groups }
 
+// speed estimates a GPU's rate, in no particular unit. Its constants are fitted to an H100.
+func (l layout) speed(card *gpu.Card) float64 {
+	const (
+		halvesTime      = 2.1 // the kernel for halvesGap recomputes only half as much
+		memoryBoundTime = 2.5 // with many warps, the narrowest gaps wait for memory
+		sharingCost     = 1.3 // the factor by which a second warp on a scheduler slows each hash
+	)
+	unitHashes := min(float64(l.hashes())/float64(card.Units), enoughHashesPerUnit)
+	// A hash mixes each entry twice, and a lookup recomputes (gap-1)/2 entries on average.
+	hashTime := 2 + float64(l.gap-1)/2
+	switch {
+	case unitHashes > float64(gpu.Schedulers*card.Warp):
+		hashTime = sharingCost * max(hashTime, memoryBoundTime)
+	case l.gap == halvesGap:
+		hashTime = halvesTime
+	}
+	return unitHashes / hashTime
+}
+
 // groupSize returns the threads in a group.
 func groupSize(card *gpu.Card) int {
 	switch {
@@ -70,7 +89,7 @@ func groupSize(card *gpu.Card) int {
 }
 
 // chooseLayout returns the layout for the free memory and Config.LookupGap. If that is
-// zero, it takes the smallest gap that keeps the device busy.
+// zero, it widens the gap for as long as the further hashes repay their recomputation.
 func chooseLayout(card *gpu.Card, n, free int64) (layout, error) {
 	gap, last := int64(card.Setup.LookupGap), int64(card.Setup.LookupGap)
 	if gap > maxGap {
@@ -86,7 +105,7 @@ func chooseLayout(card *gpu.Card, n, free int64) (layout, error) {
 	l := fitLayout(card, n, gap, free)
 	for l.hashes() < enough && gap < last {
 		gap++
-		if wider := fitLayout(card, n, gap, free); wider.hashes() > l.hashes() || l.hashes() == 0 || l.scratchpadSize() > card.ScratchRoom(free) {
+		if wider := fitLayout(card, n, gap, free); wider.speed(card) > l.speed(card) || l.hashes() == 0 || l.scratchpadSize() > card.ScratchRoom(free) {
 			l = wider
 		}
 	}

@@ -44,6 +44,25 @@ func TestLayoutOnAnH100(t *testing.T) {
 	}
 }
 
+// The rates are an H100's, through CUDA. The most hashes are not always the fastest.
+func TestGapWidensOnlyForAGain(t *testing.T) {
+	const units = 132
+	for _, c := range []struct{ n, freeMiB, gap, eachUnit int64 }{
+		{32768, 14000, 6, 128}, // 93.5 kH/s; 192 hashes fit at a gap of 8, and give 88.1
+		{32768, 15600, 5, 128}, // 105.8; 192 fit at a gap of 7, and give 97.4
+		{32768, 20900, 7, 256}, // 131.1; 128 fit at a gap of 4, and give 122.2
+		{32768, 2440, 7, 30},   // 19.8; 32 fit at a gap of 8, and give 19.0
+		{1024, 1180, 2, 128},   // 6.68 MH/s; 256 fit at a gap of 4, and give 5.79
+		{1024, 1360, 2, 128},   // 224 fit at a gap of 3, and give 5.97
+		{1024, 1550, 3, 256},   // 6.81
+	} {
+		l, err := chooseLayout(card(units, 81000<<20, 0), c.n, c.freeMiB<<20)
+		if err != nil || l.gap != c.gap || l.hashes() != c.eachUnit*units {
+			t.Errorf("%+v: got %+v, %v", c, l, err)
+		}
+	}
+}
+
 func TestLayouts(t *testing.T) {
 	for _, n := range []uint64{1024, 32768, 1 << 20} {
 		params := Params{N: n}

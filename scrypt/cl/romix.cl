@@ -1,4 +1,4 @@
-// What the kernels of ROMix share. It follows scrypt.cl or jane.cl, and staging.cl.
+// What the kernels of ROMix share. It follows scrypt.cl or jane.cl, staging.cl and pairs.cl.
 //
 // An entry, such as ROMix's X or V[i], is two 64-byte blocks, B0 and B1. BlockMix
 // begins with B0 ^= B1, and an entry is called folded once that is done. The
