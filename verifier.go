@@ -170,8 +170,8 @@ func (v *Verifier) screen(s *Share, a admission) (Verdict, error) {
 // hashInLine hashes a share whose height is ready, in its turn.
 func (v *Verifier) hashInLine(ctx context.Context, s *Share) (Result, error) {
 	if v.batches != nil && v.device == nil {
-		// Looking at a claim costs a tenth of a hash from a full dataset, and gains
-		// nothing unless there is a line to pass.
+		// Checking for a strong claim costs a tenth of a hash from a full dataset, so it is
+		// skipped while nothing is queued.
 		result, _, err := v.batches.Hash(ctx, s.Work, v.batches.Len() > 0 && v.claimsStrong(s))
 		return result, err
 	}
@@ -200,7 +200,7 @@ func (v *Verifier) claimsStrong(s *Share) bool {
 	meets := func(t Target) bool {
 		return v.algorithm.Screen(Share{Work: s.Work, Mix: s.Mix, Target: t}) == Unverified
 	}
-	// An Algorithm that passes every target has not looked at the claim.
+	// A Screen that passes even the hardest target ignores the mix.
 	return v.usesHeight && !s.NoMix && meets(s.Target.strong()) && !meets(Target{31: 1})
 }
 
@@ -222,8 +222,8 @@ func (v *Verifier) judge(s *Share, r *Result) Verdict {
 // Stats is a snapshot of a [Verifier], for metrics. All but Queued count shares, of
 // Verify and VerifyBatch alike, from NewVerifier on. Each share is in one field.
 type Stats struct {
-	// Queued is the shares now waiting for a lane, or whose height is not yet ready. Those
-	// of VerifyBatch join no line, so they count only in the second way.
+	// Queued is the shares now waiting for a lane, or whose height is not yet ready. The
+	// shares of VerifyBatch join no line, so they count only while their height is not ready.
 	Queued int
 
 	Accepted, AboveTarget, BadMix, Malformed uint64

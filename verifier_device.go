@@ -69,8 +69,8 @@ func (d *device) moveIfIdle() {
 	}(*d.move)
 }
 
-// confine is told the heights of a Prepare that is about to begin. That may move the device too,
-// so the device must not be taken to be anywhere else.
+// confine records the heights of a Prepare that is about to begin. That Prepare may move the
+// device, so its height is forgotten if it is outside them.
 func (d *device) confine(heights link.Span) {
 	if d == nil {
 		return

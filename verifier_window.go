@@ -114,7 +114,7 @@ func (v *Verifier) move(ctx context.Context, wanted link.Span, atOnce bool) (*wi
 	w := newWindow(l.calls.Add(1), wanted)
 	info := v.hasher.Info()
 	if !link.Fits(&info, wanted) {
-		// Prepare says why. A wrapper sees the failure, and may get round it.
+		// Prepare is called for its error, though a wrapper may still make it succeed.
 		if err := v.hasher.Prepare(ctx, wanted.Lo, wanted.Hi); err != nil {
 			return nil, err
 		}

@@ -115,7 +115,7 @@ func (q *Queue[In, Out]) Hash(ctx context.Context, in In, urgent bool) (out Out,
 
 func (q *Queue[In, Out]) hashAlone(ctx context.Context, in In, start time.Time, tookLastThread bool) (out Out, err error) {
 	if tookLastThread {
-		// With every core hashing, no other caller could run far enough to queue.
+		// Yielding lets other callers join the line, which they could not do with every core hashing.
 		runtime.Gosched()
 		start = time.Now()
 	}

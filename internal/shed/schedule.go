@@ -36,7 +36,7 @@ type line struct {
 	calls list.List
 
 	overdue             time.Duration // the longest wait that has proved this overload, or zero
-	firstShed, lastShed time.Time     // the ends of the last run of refusals with no lull in it
+	firstShed, lastShed time.Time     // the first and last refusals of the latest unbroken run
 	credit              float64       // calls that may be admitted
 }
 
@@ -46,7 +46,7 @@ func (l *line) join(c *call, now time.Time, allowed time.Duration) {
 	c.arrived, c.allowed, c.line, c.element = now, allowed, l, l.calls.PushBack(c)
 }
 
-// admits is told how long the line would take at the last measured speed.
+// admits reports whether a new call may join. expected is its wait at the last measured speed.
 func (l *line) admits(now time.Time, allowed, expected time.Duration) bool {
 	if now.Sub(l.lastShed) > l.overdue {
 		l.overdue = 0
@@ -59,7 +59,7 @@ func (l *line) admits(now time.Time, allowed, expected time.Duration) bool {
 		if wait < allowed/2 || expected < allowed {
 			return true
 		}
-		l.noteOverload(now, wait, allowed) // sooner than a loss would, with half as many goroutines waiting
+		l.noteOverload(now, wait, allowed) // waiting for a call to expire would park twice as many goroutines
 	}
 	// A stall or a burst causes only a short run of refusals, and the next calls may well have time.
 	isLasting := now.Sub(l.lastShed) < allowed/4 && l.lastShed.Sub(l.firstShed) > allowed/8
@@ -102,8 +102,9 @@ func (c *call) leave(now time.Time, lost bool) {
 	}
 }
 
-// serve earns a little more or less than one admission. That steers the wait towards half
-// of the deadline, where neither jitter nor a lull does harm.
+// serve takes a call out of its line, which earns credit for about one admission: more after a short
+// wait, and less after a long wait. That steers the wait towards half of the deadline, where neither
+// jitter nor a lull does harm.
 func (c *call) serve(now time.Time) {
 	c.line.credit += 1.25 - 0.5*float64(now.Sub(c.arrived))/float64(c.allowed)
 	c.leave(now, false)
@@ -158,7 +159,8 @@ func (s *schedule) endAlone(start, now time.Time, succeeded bool) {
 	took := now.Sub(start)
 	if s.width > 1 {
 		// A pass takes no less than a lone hash, and no more than its lanes would one by one.
-		// In between the estimate decays, since if it is too high, no batch runs to correct it.
+		// Between those bounds the estimate decays, because too high an estimate stops the
+		// batches that would correct it.
 		slowest := took * time.Duration(max(maxBatches*s.width/s.threads, 1))
 		took = min(max(s.pass-s.pass/256, took), slowest)
 	}
