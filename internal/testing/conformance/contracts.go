@@ -163,12 +163,17 @@ func (r *trial) allocations(t *testing.T) {
 	h, work := OpenReady(t, r.algorithm, config, 0), r.randomWork(0)
 	work.Height = 0 // where no build is left to allocate in the background
 	batch, out := slices.Repeat([]powhash.Work{work}, 8), make([]powhash.Result, 8)
+	// AllocsPerRun counts the whole process, where another Hasher may be ending a build.
+	// That can only add to a count, so the least of three is taken.
 	count := func(runs int, call func() error) float64 {
-		return testing.AllocsPerRun(runs, func() {
-			if err := call(); err != nil {
-				t.Fatal(err)
-			}
-		})
+		measure := func() float64 {
+			return testing.AllocsPerRun(runs, func() {
+				if err := call(); err != nil {
+					t.Fatal(err)
+				}
+			})
+		}
+		return min(measure(), measure(), measure())
 	}
 	if n := count(4, func() error { _, err := h.Hash(ctx, work); return err }); n > 0 {
 		t.Errorf("Hash allocates %v times", n)
