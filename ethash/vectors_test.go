@@ -114,7 +114,7 @@ func TestClaimedDigest(t *testing.T) {
 			t.Errorf("%s at %d: %v, %v", v.Algorithm.Name(), v.Height, got, err)
 		}
 		share := powhash.Share{Work: v.Work, Mix: v.Mix, Target: conformance.Hardest}
-		if n := testing.AllocsPerRun(1, func() { v.Algorithm.Screen(share) }); n > 0 || v.Algorithm.Screen(share) != powhash.AboveTarget {
+		if n := testing.AllocsPerRun(50, func() { v.Algorithm.Screen(share) }); n > 0 || v.Algorithm.Screen(share) != powhash.AboveTarget {
 			t.Errorf("Screen allocates %v times, or passes a weak share", n)
 		}
 	}

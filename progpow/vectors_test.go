@@ -180,7 +180,7 @@ func TestScreen(t *testing.T) {
 		if got := v.Algorithm.Screen(share); got != powhash.AboveTarget {
 			t.Errorf("%s at %d: %v with a target one below its digest", v.Algorithm.Name(), v.Height, got)
 		}
-		if n := testing.AllocsPerRun(1, func() { v.Algorithm.Screen(share) }); n > 0 {
+		if n := testing.AllocsPerRun(50, func() { v.Algorithm.Screen(share) }); n > 0 {
 			t.Errorf("Screen allocates %v times", n)
 		}
 	}
