@@ -28,7 +28,6 @@ type yescryptLayout struct {
 	teams         int  // the teams in each group: one for each hash
 	canInterleave bool // interleaving the S-boxes would avoid bank conflicts
 	inRegisters   bool // X is in registers; see cl/yescrypt/smix_registers.cl
-	chunk         int  // the sub-blocks that are loaded together; see cl/yescrypt/blockmix.cl
 }
 
 const (
@@ -42,10 +41,7 @@ const (
 )
 
 func yescryptLayoutFor(d driver.Props, r int) yescryptLayout {
-	l := yescryptLayout{groups: d.Units, wave: d.Units, teams: 2, canInterleave: d.HasWarpOps(), chunk: 2}
-	if d.HasWarpOps() && r%2 == 0 {
-		l.chunk = 4
-	}
+	l := yescryptLayout{groups: d.Units, wave: d.Units, teams: 2, canInterleave: d.HasWarpOps()}
 	l.inRegisters = l.canInterleave && r == inRegistersR
 	if !d.GPU {
 		return l
@@ -98,8 +94,7 @@ func (l yescryptLayout) grid(count int) gpu.Grid {
 func (l yescryptLayout) groupShared() int { return l.grid(1).Shared + l.threads()*stagingBytes }
 
 func (l yescryptLayout) smixSource() string {
-	defines := fmt.Sprintf("#define GROUP %d\n#define INTERLEAVED %d\n#define CHUNK %d\n",
-		l.threads(), bit[l.interleaved()], l.chunk)
+	defines := fmt.Sprintf("#define GROUP %d\n#define INTERLEAVED %d\n", l.threads(), bit[l.interleaved()])
 	if l.inRegisters {
 		return defines + teamSource + yescryptSBoxesSource + smixRegistersSource
 	}

@@ -29,7 +29,6 @@ func TestYescryptLayouts(t *testing.T) {
 	type summary struct {
 		groups, teams, threads   int
 		interleaved, inRegisters bool
-		chunk                    int
 	}
 	for _, c := range []struct {
 		a         *Algorithm
@@ -37,23 +36,22 @@ func TestYescryptLayouts(t *testing.T) {
 		maxHashes int64
 		want      summary
 	}{
-		{Yescrypt, card("h100"), 10_000, summary{132, 28, 128, true, true, 4}},
-		{Yescrypt, card("h100"), 1650, summary{132, 12, 64, true, true, 4}},
-		{Yescrypt, card("h100"), 3, summary{3, 1, 4, false, true, 4}},
-		{Yescrypt, throughOpenCL(card("h100")), 3805, summary{660, 5, 20, false, true, 4}},
-		{Yescrypt, throughOpenCL(card("h100")), 3100, summary{620, 5, 20, false, true, 4}},
-		{Yescrypt, throughOpenCL(card("h100")), 2700, summary{528, 5, 20, false, true, 4}},
-		{Yescrypt, card("rtx2060"), 1000, summary{30, 7, 28, false, true, 4}},
-		{Yescrypt, card("gtx1070"), 1000, summary{60, 5, 20, false, true, 4}},
-		{Yescrypt, card("gtx1070"), 299, summary{30, 5, 20, false, true, 4}},
-		{Yescrypt, card("gtx1070"), 104, summary{20, 5, 20, false, true, 4}},
-		{Yescrypt, card("m1"), 1000, summary{32, 3, 12, false, false, 2}},
-		{Yescrypt, cpuRuntime(2 << 20), 1000, summary{10, 2, 8, false, false, 2}},
-		{YescryptR16, card("h100"), 10_000, summary{132, 28, 128, true, false, 4}},
-		{unchecked(Params{Version: Version05, N: 1024, R: 9, Pers: "odd"}), card("h100"), 10_000, summary{132, 28, 128, true, false, 2}},
+		{Yescrypt, card("h100"), 10_000, summary{132, 28, 128, true, true}},
+		{Yescrypt, card("h100"), 1650, summary{132, 12, 64, true, true}},
+		{Yescrypt, card("h100"), 3, summary{3, 1, 4, false, true}},
+		{Yescrypt, throughOpenCL(card("h100")), 3805, summary{660, 5, 20, false, true}},
+		{Yescrypt, throughOpenCL(card("h100")), 3100, summary{620, 5, 20, false, true}},
+		{Yescrypt, throughOpenCL(card("h100")), 2700, summary{528, 5, 20, false, true}},
+		{Yescrypt, card("rtx2060"), 1000, summary{30, 7, 28, false, true}},
+		{Yescrypt, card("gtx1070"), 1000, summary{60, 5, 20, false, true}},
+		{Yescrypt, card("gtx1070"), 299, summary{30, 5, 20, false, true}},
+		{Yescrypt, card("gtx1070"), 104, summary{20, 5, 20, false, true}},
+		{Yescrypt, card("m1"), 1000, summary{32, 3, 12, false, false}},
+		{Yescrypt, cpuRuntime(2 << 20), 1000, summary{10, 2, 8, false, false}},
+		{YescryptR16, card("h100"), 10_000, summary{132, 28, 128, true, false}},
 	} {
 		l := c.a.params.layoutFor(c.device).atMost(c.maxHashes, c.device.Units).(yescryptLayout)
-		got := summary{l.groups, l.teams, l.threads(), l.interleaved(), l.inRegisters, l.chunk}
+		got := summary{l.groups, l.teams, l.threads(), l.interleaved(), l.inRegisters}
 		if diff := cmp.Diff(c.want, got, cmp.AllowUnexported(summary{})); diff != "" {
 			t.Errorf("the layout of %s, with memory for %d hashes, on %+v (-want +got):\n%s", c.a.Name(), c.maxHashes, c.device, diff)
 		}
@@ -104,9 +102,9 @@ func TestOtherLayouts(t *testing.T) {
 		r      int
 		layout layout
 	}{
-		"interleaved": {9, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true, chunk: 2}},
-		"longChunks":  {10, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true, chunk: 4}},
-		"inRegisters": {inRegistersR, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true, inRegisters: true, chunk: 4}},
+		"halfChunk":   {9, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true}},
+		"wholeChunks": {10, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true}},
+		"inRegisters": {inRegistersR, yescryptLayout{groups: 2, wave: 2, teams: 11, canInterleave: true, inRegisters: true}},
 		"global":      {19, yespowerLayout{groups: 6, team: 32, threadEntries: 2, home: inGlobalMemory}},
 		"speculating": {19, yespowerLayout{groups: 6, team: 32, threadEntries: 4, home: inSharedMemory}},
 		"cached":      {19, yespowerLayout{groups: 6, team: 32, threadEntries: 4, home: inCache}},

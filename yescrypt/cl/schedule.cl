@@ -93,11 +93,13 @@ FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) {
 	return v;
 }
 
-FUNCTION void load_once_if(bool wanted, u32x4 *v, GLOBAL const u32x4 *p) {
+// load_once_if sets *v to p[i] if it is wanted, and otherwise to any value. The fallback loads p[0]
+// instead, because after a conditional load a compiler waits for the data too soon.
+FUNCTION void load_once_if(bool wanted, u32x4 *v, GLOBAL const u32x4 *p, int i) {
 	u32 x = v->x, y = v->y, z = v->z, w = v->w;
 	asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4]; }"
 	             : "+r"(x), "+r"(y), "+r"(z), "+r"(w)
-	             : "l"(p), "r"((u32)wanted)
+	             : "l"(p + i), "r"((u32)wanted)
 	             : "memory");
 	*v = make_u32x4(x, y, z, w);
 }
@@ -143,7 +145,7 @@ FUNCTION void write_shared(SharedAddress at, u32x4 v) { *(LOCAL u32x4 *)at = v; 
 
 FUNCTION GLOBAL u32x4 *advance(GLOBAL u32x4 *p, u32 entries) { return p + entries; }
 FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) { return *p; }
-FUNCTION void load_once_if(bool wanted, u32x4 *v, GLOBAL const u32x4 *p) { if (wanted) *v = *p; }
+FUNCTION void load_once_if(bool wanted, u32x4 *v, GLOBAL const u32x4 *p, int i) { *v = p[wanted ? i : 0]; }
 FUNCTION void store_if(bool wanted, GLOBAL u32x4 *p, u32x4 v) { if (wanted) *p = v; }
 FUNCTION void store_once_if(bool wanted, GLOBAL u32x4 *p, u32x4 v) { if (wanted) *p = v; }
 FUNCTION void prefetch_line(GLOBAL const void *p) {}

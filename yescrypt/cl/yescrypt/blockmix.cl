@@ -4,13 +4,15 @@
 // for other warps to hide its latency. So the loads and stores for each chunk are cut
 // into slices, and one runs while each pwxform round waits for its lookups.
 //
-// Blocks are loaded a whole chunk ahead of their use, and V[j] is prefetched PREFETCH_CHUNKS further. Data
-// that is prefetched any earlier is evicted from the L2 cache before its use. For the same reason, whatever
-// is not needed again soon is marked to be evicted first.
+// Blocks are loaded a whole chunk ahead of their use. The plain path cannot prefetch, so a chunk's rounds must
+// outlast a read from memory. With PTX, V[j] is prefetched PREFETCH_CHUNKS further. Data that is prefetched
+// any earlier is evicted from the L2 cache before its use. For the same reason, whatever is not needed again
+// soon is marked to be evicted first.
 
+#define CHUNK 4
 #define CHUNK_ENTRIES (4 * CHUNK)
 #define CHUNK_ROUNDS (6 * CHUNK)
-#define PREFETCH_CHUNKS (CHUNK == 4 ? 1 : 4)
+#define PREFETCH_CHUNKS 1
 
 // EACH_SUB_BLOCK runs for each sub-block k of a chunk.
 #define EACH_SUB_BLOCK _Pragma("unroll") for (int k = 0; k < CHUNK; k++)
@@ -20,7 +22,7 @@
 typedef struct {
 	GLOBAL u32x4 *in, *vj, *out; // at the current chunk; the next sub-block is 4 entries on
 	GLOBAL u32x4 *unfetched;     // the next line of V[j] for this thread to prefetch
-	int chunks;                  // how many are left, the current one included
+	int sub_blocks;              // how many are left, from the start of the current chunk
 	u32 vj_mask;                 // all ones, or 0 in a step that has no V[j]
 	bool write_back,             // V[j] is set to in ^ V[j]
 	    started;                 // this is not the first chunk
@@ -31,10 +33,21 @@ typedef struct {
 	    outgoing;                           // its previous output, on its way to the thread that stores it
 } BlockIO;
 
+// in_block reports whether a sub-block, counted from the start of the current chunk, is inside the block.
+// A block has an even number of sub-blocks, so the two of a pair can share one comparison.
+FUNCTION bool in_block(const BlockIO *io, int sub_block) { return io->sub_blocks > sub_block / 2 * 2; }
+
 // prefetch_chunk prefetches the next chunk of V[j], with one thread for each 128-byte cache line.
 FUNCTION void prefetch_chunk(BlockIO *io, const Role *role, bool wanted) {
 	prefetch_line_if(wanted && role->lane < CHUNK / 2, io->unfetched);
 	io->unfetched = advance(io->unfetched, CHUNK_ENTRIES);
+}
+
+// next_chunk replaces the chunk in xored with the next, and starts to load the chunk after that.
+FUNCTION void next_chunk(BlockIO *io, const Role *role) {
+	EACH_SUB_BLOCK io->xored[k] = compute_now(xor4(io->in_chunk[k], and4(io->vj_chunk[k], io->vj_mask)));
+	EACH_SUB_BLOCK load_once_if(role->active && in_block(io, 2 * CHUNK + k), &io->vj_chunk[k], io->vj, 2 * CHUNK_ENTRIES + 4 * k);
+	EACH_SUB_BLOCK load_once_if(role->active && in_block(io, 2 * CHUNK + k), &io->in_chunk[k], io->in, 2 * CHUNK_ENTRIES + 4 * k);
 }
 
 // io_slice runs the slice that follows a round of a chunk. Rounds are numbered from the start of the
@@ -45,25 +58,17 @@ FUNCTION void io_slice(BlockIO *io, const Role *role, int round) {
 	if (round % 6 == 1) store_if(role->active && (sub_block > 0 || io->started), io->out + 4 * (sub_block - 1), io->outgoing);
 	if (round % 6 == 2) {
 		stage_input(role, io->xored[next]);
-		store_once_if(io->write_back && (next > 0 || io->chunks > 1), io->vj + 4 * (sub_block + 1), io->xored[next]);
+		store_once_if(io->write_back && in_block(io, sub_block + 1), io->vj + 4 * (sub_block + 1), io->xored[next]);
 	}
 	if (round % 6 == 3) io->incoming = unstage_input(role, io->xored[next]);
 	if (round % 6 == 5) stage_output(role, io->outgoing);
-	if (round == 4) prefetch_chunk(io, role, io->chunks > 2 + PREFETCH_CHUNKS);
-
-	// As late as possible, the next chunk replaces this chunk in xored, and the loads of the chunk
-	// after it begin.
-	int k = round - (CHUNK_ROUNDS - 9);
-	if (k >= 0 && k < CHUNK) {
-		io->xored[k] = compute_now(xor4(io->in_chunk[k], and4(io->vj_chunk[k], io->vj_mask)));
-		load_once_if(role->active && io->chunks > 2, &io->vj_chunk[k], io->vj + 2 * CHUNK_ENTRIES + 4 * k);
-		load_once_if(role->active && io->chunks > 2, &io->in_chunk[k], io->in + 2 * CHUNK_ENTRIES + 4 * k);
-	}
+	if (round == 4) prefetch_chunk(io, role, in_block(io, (2 + PREFETCH_CHUNKS) * CHUNK + 2 * role->lane));
+	if (round == CHUNK_ROUNDS - 5) next_chunk(io, role); // as late as possible: the next round stages xored[0]
 	if (round == CHUNK_ROUNDS - 2) io->out = advance(io->out, CHUNK_ENTRIES);
 	if (round == CHUNK_ROUNDS - 1) {
 		io->in = advance(io->in, CHUNK_ENTRIES);
 		io->vj = advance(io->vj, CHUNK_ENTRIES);
-		io->chunks--;
+		io->sub_blocks -= CHUNK;
 		io->started = true;
 	}
 }
@@ -96,13 +101,14 @@ FUNCTION Round finish_round(Round r, const SBoxes *s, BlockIO *io, const Role *r
 	return next;
 }
 
-// start_block_mix starts a step's loads and its first round. io.xored has the first chunk of `in`, and last is its
-// last sub-block, which is stored here, while V[j] arrives.
+// start_block_mix starts a step's loads and its first round. last is the last sub-block of `in`, which is
+// stored here, while V[j] arrives.
 FUNCTION Round start_block_mix(const SBoxes *s, BlockIO *io, const Role *role, u32x4 last) {
-	u32 last_entry = io->chunks * CHUNK_ENTRIES - 4;
+	u32 last_entry = 4 * (io->sub_blocks - 1);
 	u32x4 vj_last = load_once(io->vj + last_entry);
 	EACH_SUB_BLOCK io->vj_chunk[k] = load_once(io->vj + 4 * k);
 	fence_instructions();
+	EACH_SUB_BLOCK io->xored[k] = load_once(io->in + 4 * k);
 	io->unfetched = io->vj + CHUNK_ENTRIES + 7 * role->lane; // from entry `lane` to line `lane`
 #pragma unroll
 	for (int i = 0; i <= PREFETCH_CHUNKS; i++) prefetch_chunk(io, role, true);
@@ -133,16 +139,14 @@ FUNCTION Round start_block_mix(const SBoxes *s, BlockIO *io, const Role *role, u
 
 // block_mix is BlockMix without its final Salsa20. It takes the last sub-block of `in`,
 // and returns that of `out`, which is not yet stored and is ready for team_salsa.
-// It leaves io's pointers just past the blocks.
 FUNCTION u32x4 block_mix(const SBoxes *s, BlockIO *io, const Role *role, u32x4 last) {
 	Round r = start_block_mix(s, io, role, last);
 #pragma unroll 1
 	do {
 		// Intel's compiler would leave a loop over sub-blocks rolled, with io in private memory.
 		MIX_SUB_BLOCK(0) MIX_SUB_BLOCK(1)
-#if CHUNK == 4
+		if (!in_block(io, 2)) break; // an odd r ends in half a chunk
 		MIX_SUB_BLOCK(2) MIX_SUB_BLOCK(3)
-#endif
-	} while (io->chunks > 0);
+	} while (in_block(io, 0));
 	return io->outgoing;
 }

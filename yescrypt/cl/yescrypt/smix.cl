@@ -22,23 +22,19 @@ KERNEL(GROUP) smix(Params params, u32 group_hashes, u32 from, u32 to, GLOBAL u32
 	u32x4 last = v[x_end - 4];
 	sync_sboxes();
 
-	BlockIO io;
-	io.in = advance(v, x_end - block_entries);
-	EACH_SUB_BLOCK io.xored[k] = load_once(io.in + 4 * k);
+	GLOBAL u32x4 *x = advance(v, x_end - block_entries); // the block that holds X
 #pragma unroll 1
 	for (u32 step = from; step < to; step++) {
+		BlockIO io;
 		io.vj_mask = step < 2 ? 0 : ~0u;
 		io.vj = advance(v, (j_of(params.n, step, integerified) & io.vj_mask) * block_entries);
-		io.out = advance(io.in, step < params.n ? block_entries : 0);
+		io.in = x;
+		x = advance(x, step < params.n ? block_entries : 0);
+		io.out = x;
 		io.write_back = role.active && step - params.n < params.write_backs; // before SMix2 the difference underflows
-		io.chunks = 2 * params.r / CHUNK;
+		io.sub_blocks = 2 * params.r;
 		last = block_mix(&s, &io, &role, last);
-
-		// The next step's first chunk arrives during Salsa20.
-		io.in = advance(io.out - block_entries, 0);
-		EACH_SUB_BLOCK io.xored[k] = load_once(io.in + 4 * k);
-		fence_instructions();
 		last = team_salsa(staging, &role, last, &integerified);
 	}
-	store_if(role.active, io.in + block_entries - 4, last);
+	store_if(role.active, x + block_entries - 4, last);
 }

@@ -3,7 +3,6 @@
 //
 //   GROUP        the threads in a group
 //   INTERLEAVED  1 if the S-boxes of a warp's eight hashes are interleaved, entry by entry
-//   CHUNK        the sub-blocks that are loaded together, 2 or 4; see blockmix.cl
 //
 // Shared memory serves a warp's 16-byte loads eight threads at a time. If those
 // eight compute the same lane of eight hashes with interleaved S-boxes, their
