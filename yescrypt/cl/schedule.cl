@@ -93,8 +93,8 @@ FUNCTION u32x4 load_once(GLOBAL const u32x4 *p) {
 	return v;
 }
 
-// load_once_if sets *v to p[i] if it is wanted, and otherwise to any value. The fallback loads p[0]
-// instead, because after a conditional load a compiler waits for the data too soon.
+// load_once_if sets *v to p[i] if it is wanted, and otherwise to any value. p[0] must be readable.
+// The fallback loads it rather than skip a load, because after a branch compilers wait for the data too soon.
 FUNCTION void load_once_if(bool wanted, u32x4 *v, GLOBAL const u32x4 *p, int i) {
 	u32 x = v->x, y = v->y, z = v->z, w = v->w;
 	asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4]; }"

@@ -4,11 +4,12 @@
 // for other warps to hide its latency. So the loads and stores for each chunk are cut
 // into slices, and one runs while each pwxform round waits for its lookups.
 //
-// Blocks are loaded a whole chunk ahead of their use. The plain path cannot prefetch, so a chunk's rounds must
-// outlast a read from memory. With PTX, V[j] is prefetched PREFETCH_CHUNKS further. Data that is prefetched
-// any earlier is evicted from the L2 cache before its use. For the same reason, whatever is not needed again
-// soon is marked to be evicted first.
+// Blocks are loaded a whole chunk ahead of their use, and with PTX, V[j] is prefetched PREFETCH_CHUNKS further.
+// Data that is prefetched any earlier is evicted from the L2 cache before its use. For the same reason, whatever
+// is not needed again soon is marked to be evicted first.
 
+// The rounds of four sub-blocks take long enough to hide a read that was not prefetched.
+// block_mix is written out for that number.
 #define CHUNK 4
 #define CHUNK_ENTRIES (4 * CHUNK)
 #define CHUNK_ROUNDS (6 * CHUNK)
@@ -62,7 +63,8 @@ FUNCTION void io_slice(BlockIO *io, const Role *role, int round) {
 	}
 	if (round % 6 == 3) io->incoming = unstage_input(role, io->xored[next]);
 	if (round % 6 == 5) stage_output(role, io->outgoing);
-	if (round == 4) prefetch_chunk(io, role, in_block(io, (2 + PREFETCH_CHUNKS) * CHUNK + 2 * role->lane));
+	int prefetched = (2 + PREFETCH_CHUNKS) * CHUNK + 2 * role->lane; // a thread's cache line holds two sub-blocks
+	if (round == 4) prefetch_chunk(io, role, in_block(io, prefetched));
 	if (round == CHUNK_ROUNDS - 5) next_chunk(io, role); // as late as possible: the next round stages xored[0]
 	if (round == CHUNK_ROUNDS - 2) io->out = advance(io->out, CHUNK_ENTRIES);
 	if (round == CHUNK_ROUNDS - 1) {
